@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/rondo/base.h version_line REGEX "define RONDO_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(rondo VERSION ${version} DESCRIPTION "Consistent hashing" LANGUAGES C)
+
+option(RONDO_TOOLS "Build the command and the store library" ${PROJECT_IS_TOP_LEVEL})
+option(RONDO_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(RONDO_BENCH "Build the benchmarks" OFF)
+option(RONDO_WERROR "Treat warnings as errors" OFF)
+set(RONDO_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Compiler.cmake)
+include(cmake/Libraries.cmake)
+
+if(RONDO_TOOLS)
+    include(cmake/Command.cmake)
+endif()
+if(RONDO_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(RONDO_BENCH)
+    add_subdirectory(bench)
+endif()

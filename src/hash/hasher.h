@@ -1,0 +1,15 @@
+/* The functions behind a kind of hash, for a ring to bind once and call directly. */
+#ifndef RONDO_HASH_HASHER_H
+#define RONDO_HASH_HASHER_H
+
+#include <rondo/hash.h>
+
+typedef struct rondo_hasher {
+    uint64_t (*one)(const void *key, size_t len);
+    void (*batch)(const rondo_key *keys, size_t count, uint64_t *hashes);
+} rondo_hasher;
+
+/* The functions for the active kernel. */
+rondo_hasher rondo_hasher_for(rondo_hash_kind kind);
+
+#endif

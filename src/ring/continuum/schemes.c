@@ -1,0 +1,3 @@
+#include "ring/scheme.h"
+
+const rondo_scheme rondo_continuum_schemes[] = {{0}};
