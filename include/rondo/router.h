@@ -102,7 +102,7 @@ typedef enum rondo_reason {
     /* Why a node was taken. */
     RONDO_REASON_OWNER,
     RONDO_REASON_BACKUP,
-    RONDO_REASON_STAND_IN,       /* the owner is down or draining */
+    RONDO_REASON_STAND_IN,       /* the owner is down, draining or already tried */
     RONDO_REASON_PINNED,         /* the caller named it */
     RONDO_REASON_SPILL,          /* those before it are over their load bounds */
     RONDO_REASON_PREVIOUS_OWNER, /* the owner is joining and does not admit the key yet */
@@ -117,6 +117,7 @@ typedef enum rondo_reason {
     RONDO_REASON_SAME_ZONE,
     RONDO_REASON_OVERLOADED, /* passed over as the primary; it can still be a backup */
     RONDO_REASON_JOINING,
+    RONDO_REASON_TRIED,
     RONDO_REASON_NOT_NEEDED,  /* the list was full */
     RONDO_REASON_UNKNOWN_PIN, /* the ring has no such node */
     RONDO_REASONS
@@ -145,6 +146,8 @@ typedef struct rondo_request {
     bool own_minimum; /* judge RAM by the next field alone, without hysteresis or cache */
     uint32_t min_free_ram_mb;
     const rondo_loads *loads; /* or NULL */
+    const rondo_index *tried; /* for a retry: nodes to leave out, pinned or not */
+    size_t tried_count;
 } rondo_request;
 
 typedef struct rondo_assignment {
@@ -155,16 +158,15 @@ typedef struct rondo_assignment {
 } rondo_assignment;
 
 /*
- * Give a key its primary and backups. A shorter list is the start of a longer one, so a retry asks
- * for more replicas and takes the first node it has not tried.
+ * Give a key its primary and backups. A shorter list is the start of a longer one.
  *
  * On a partition ring the list is the preference list for that many replicas, in which a node can
  * repeat. Zones, RAM, pressure and slow start leave it alone; pins and bounded load apply.
  *
  * Errors, on which `out->count` is 0:
  *   RONDO_ERR_EMPTY       the ring has no nodes
- *   RONDO_ERR_ALL_DOWN    every node is down or draining
- *   RONDO_ERR_OWNER_DOWN  the router is strict, the owner is down and no pin holds
+ *   RONDO_ERR_ALL_DOWN    every node is down or draining, or a retry has come to the list's end
+ *   RONDO_ERR_OWNER_DOWN  the router is strict, the owner is down or tried, and no pin holds
  *   RONDO_ERR_LIMIT       the key is too long, or there are too many replicas
  */
 RONDO_API rondo_status rondo_router_assign(rondo_router *router, const void *key, size_t len,
