@@ -1,0 +1,13 @@
+/* The file behind `--owners`. These print their own errors, and return the exit status. */
+#ifndef RONDO_CLI_OWNERS_H
+#define RONDO_CLI_OWNERS_H
+
+#include <rondo/partitions.h>
+
+/*
+ * Record the owners in `path` ("-" is stdin) in `draft`. If the draft has no nodes, each owner
+ * becomes one, with its name for an address.
+ */
+int cli_read_owners(const char *path, rondo_draft *draft);
+
+#endif
