@@ -66,6 +66,7 @@ typedef struct rondo_address {
     uint16_t port;         /* 0 when there is none */
     bool ipv6;
     bool path; /* a Unix socket, `/path` or `unix:/path`; all of it is the host */
+    bool url;  /* such as `http://host:8000/v1`; all of it is the host */
 } rondo_address;
 
 /* Errors: RONDO_ERR_INVALID, for a bad port, unbalanced brackets or a missing host. */

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 static inline bool text_is_digit(char c) {
@@ -72,6 +73,33 @@ static inline bool text_is_space(uint32_t code) {
     return code == ' ' || (code >= '\t' && code <= '\r') || code == 0xA0 ||
            (code >= 0x2000 && code <= 0x200F) || (code >= 0x2028 && code <= 0x202F) ||
            code == 0x205F || code == 0x2060 || code == 0x3000 || code == 0xFEFF;
+}
+
+/* Copy as much as fits, with `\xNN` for each byte of a control character or of bad UTF-8. */
+static inline void text_escape(const char *text, size_t len, char *out, size_t size) {
+    size_t used = 0;
+    for (size_t at = 0; at < len && used + 4 < size;) {
+        uint32_t code;
+        size_t step = text_decode(text + at, len - at, &code);
+        if (step == 0 || text_is_control(code)) {
+            unsigned char byte = (unsigned char)text[at++];
+            out[used++] = '\\';
+            out[used++] = 'x';
+            out[used++] = "0123456789abcdef"[byte >> 4];
+            out[used++] = "0123456789abcdef"[byte & 15];
+        } else {
+            memcpy(out + used, text + at, step);
+            used += step;
+            at += step;
+        }
+    }
+    out[used] = '\0';
+}
+
+/* Add `word` to a list in a message, after a comma unless it is the first. */
+static inline void text_list_add(char *list, size_t size, const char *word) {
+    size_t used = strlen(list);
+    snprintf(list + used, size - used, "%s%s", used > 0 ? ", " : "", word);
 }
 
 #endif

@@ -20,6 +20,9 @@ rondo_index rondo_draft_find_identity(const rondo_draft *draft, const char *iden
 /* Remove the nodes from `count` on. */
 void rondo_draft_truncate(rondo_draft *draft, size_t count);
 
+/* Refuse text that is too long, is not UTF-8 or holds a control character. */
+rondo_status rondo_text_check(const char *field, const char *text, rondo_error *err);
+
 /* Refuse a node that no scheme could take. */
 rondo_status rondo_node_check(const rondo_node *node, rondo_error *err);
 

@@ -9,7 +9,7 @@
 
 /*
  * How a ring answers. A layout must set `place`; the others start as plain compositions, which it
- * may replace with fused or specialised ones. Keys arrive with any hash tag already applied, and
+ * may replace with fused or specialised ones. A hash tag is not its concern.
  * `depth` is from 1 to the ring's depth. In a batch, order i goes to `orders[i * stride]`.
  */
 typedef struct rondo_lookups {
@@ -53,6 +53,9 @@ struct rondo_ring {
 };
 
 extern const rondo_lookups rondo_composed_lookups;
+
+/* Adapt the layout's lookups to a hash tag or an empty ring. */
+void rondo_ring_finish_lookups(rondo_ring *ring);
 
 /* Where to write the next warning with rondo_error_set(), or NULL when there are enough. */
 rondo_error *rondo_ring_next_warning(rondo_ring *ring);

@@ -64,6 +64,9 @@ extern const rondo_scheme rondo_partitions_schemes[];
 
 rondo_status rondo_scheme_find(const char *name, const rondo_scheme **scheme, rondo_error *err);
 
+/* Name, for a message, the schemes that take all of `options`. */
+void rondo_schemes_list(uint32_t options, char *list, size_t size);
+
 void rondo_options_init(rondo_options *options, const rondo_scheme *scheme);
 
 #endif
