@@ -151,7 +151,7 @@ typedef struct rondo_request {
 } rondo_request;
 
 typedef struct rondo_assignment {
-    const rondo_index *nodes; /* the primary, then backups; borrowed until the next assignment */
+    const rondo_index *nodes; /* the primary, then backups; borrowed, as indexes are */
     size_t count;             /* fewer than asked for when too few nodes qualify */
     rondo_reason reason;      /* why the primary was taken */
     bool cached;
@@ -201,7 +201,7 @@ typedef struct rondo_step {
     rondo_reason reason;
 } rondo_step;
 
-/* The arrays are borrowed until the handle's next assignment or explanation. */
+/* The arrays are borrowed until the handle's next call that returns a status. */
 typedef struct rondo_explanation {
     uint64_t hash;
     uint64_t epoch;

@@ -14,9 +14,9 @@ json_t *report_assignment(const rondo_ring *ring, rondo_key key, const rondo_ind
                           size_t count, rondo_reason reason);
 
 /*
- * The same with a "reason" on each node, and with "scheme", "fingerprint", "hash", "position",
- * "epoch", "walk": [{"identity", "address", "zone"?, "place", "reason", "why"}] and, if the request
- * had one, "pin": {"name", "reason", "why"}. A skipped node's "place" is null.
+ * The same with "scheme", "fingerprint", "hash" (16 hex digits), "position" (the hash as a fraction
+ * of the circle), "epoch", "walk" and, if the request had one, "pin": {"name", "reason", "why"}.
+ * Each item of "nodes" and "walk" also has "place" (null if skipped), "reason" and "why".
  */
 json_t *report_explanation(const rondo_ring *ring, rondo_key key, const rondo_request *request,
                            const rondo_explanation *explanation);

@@ -2,52 +2,100 @@
 #include "cli/answers.h"
 #include "cli/keys.h"
 #include "cli/ring_source.h"
+#include "cli/what_if.h"
+#include "report/assignment.h"
+
+#include <stdlib.h>
 
 typedef struct lookup {
-    const rondo_ring *ring;
-    cli_answers *answers;
-    size_t replicas;
+    rondo_router *router;
+    rondo_request request;
+    cli_answers *answers; /* NULL under --json */
+    size_t refused;       /* keys whose owner is down, under --strict */
+    rondo_index nodes[RONDO_MAX_NODES];
+    rondo_reason reasons[CLI_KEY_BATCH];
 } lookup;
 
+static int print_json_lines(const lookup *job, const rondo_key *keys, size_t count) {
+    size_t replicas = job->request.replicas;
+    for (size_t i = 0; i < count; i++) {
+        json_t *report = report_assignment(rondo_router_ring(job->router), keys[i],
+                                           &job->nodes[i * replicas], replicas, job->reasons[i]);
+        char *line = json_dumps(report, JSON_COMPACT);
+        json_decref(report);
+        if (line == NULL) {
+            return cli_fail("out of memory");
+        }
+        puts(line);
+        free(line);
+    }
+    return CLI_OK;
+}
+
+/* The lists of `count` keys fit `job->nodes`. */
+static int answer_some(lookup *job, const rondo_key *keys, size_t count) {
+    size_t replicas = job->request.replicas;
+    rondo_reason *reasons = job->answers == NULL ? job->reasons : NULL;
+    rondo_error err;
+    rondo_status status = rondo_router_assign_batch(job->router, keys, count, &job->request,
+                                                    job->nodes, reasons, &err);
+    if (status == RONDO_ERR_OWNER_DOWN) {
+        for (size_t i = 0; i < count; i++) {
+            job->refused += job->nodes[i * replicas] == RONDO_NO_NODE;
+        }
+    } else if (status != RONDO_OK) {
+        return cli_fail_with(&err);
+    }
+    return job->answers != NULL ? cli_answers_print(job->answers, keys, count, job->nodes, replicas)
+                                : print_json_lines(job, keys, count);
+}
+
 static int answer(void *context, const rondo_key *keys, size_t count) {
-    const lookup *job = context;
-    static rondo_index nodes[RONDO_MAX_NODES];
-    size_t most = COUNT_OF(nodes) / job->replicas;
+    lookup *job = context;
+    size_t most = COUNT_OF(job->nodes) / job->request.replicas;
     int status = CLI_OK;
     for (size_t done = 0; done < count && status == CLI_OK; done += most) {
-        size_t step = min_size(count - done, most);
-        rondo_ring_order_batch(job->ring, &keys[done], step, job->replicas, nodes);
-        status = cli_answers_print(job->answers, &keys[done], step, nodes, job->replicas);
+        status = answer_some(job, &keys[done], min_size(count - done, most));
     }
     return status;
 }
 
-static int answer_all(const cli_args *args, const rondo_ring *ring, size_t replicas) {
-    rondo_error err;
-    if (rondo_ring_check(ring, 0, &err) != RONDO_OK) {
-        return cli_fail_with(&err);
+static int answer_all(const cli_args *args, lookup *job) {
+    if (!cli_given(args, "json")) {
+        job->answers = cli_answers_new(rondo_router_ring(job->router));
+        if (job->answers == NULL) {
+            return cli_fail("out of memory");
+        }
     }
-    lookup job = {ring, cli_answers_new(ring), min_size(replicas, rondo_ring_depth(ring))};
-    int status = job.answers ? cli_keys_from_args(args, answer, &job) : cli_fail("out of memory");
-    cli_answers_free(job.answers);
+    int status = cli_keys_from_args(args, answer, job);
+    if (status == CLI_OK && job->refused > 0) {
+        return cli_fail("the owner is down for %zu of the keys, and --strict takes no stand-in",
+                        job->refused);
+    }
     return status;
 }
 
 static int run(const cli_args *args) {
-    uint64_t replicas = 1;
-    if (!cli_number(args, "replicas", 1, UINT32_MAX, &replicas)) {
-        return CLI_USAGE;
+    lookup *job = calloc(1, sizeof *job);
+    if (job == NULL) {
+        return cli_fail("out of memory");
     }
-    rondo_ring *ring;
-    int status = cli_open_ring(args, &ring);
+    job->request.replicas = 1;
+    int status = cli_open_router(args, &job->request, &job->router);
     if (status == CLI_OK) {
-        status = answer_all(args, ring, replicas);
+        status = answer_all(args, job);
     }
-    rondo_ring_release(ring);
+    cli_answers_free(job->answers);
+    rondo_router_free(job->router);
+    free(job);
     return status;
 }
 
-static const cli_option options[] = {{"replicas", "K", "nodes for each key (1)", false}, {0}};
+static const cli_option options[] = {
+    {"replicas", "K", "nodes for each key: the primary, then backups (1)", false},
+    {"json", NULL, "print a JSON object on each line", false},
+    {0},
+};
 
 const cli_command cli_lookup_command = {
     .name = "lookup",
@@ -55,10 +103,13 @@ const cli_command cli_lookup_command = {
     .operands = "[KEY...]",
     .max_operands = CLI_ANY_NUMBER,
     .details = "Keys come from the arguments, or else from the lines of stdin. Each answer is\n"
-               "the key, then a tab and an address for each node.",
+               "the key, then a tab and an address for each node. Backups prefer other zones,\n"
+               "and nodes that are down or draining are passed over. Under --strict a key\n"
+               "whose owner is down is printed alone, and the exit status is 1.",
     .examples = "rondo lookup --servers servers.txt alice bob\n"
-                "rondo lookup --servers servers.txt --scheme libmemcached < keys.txt",
-    .options = {cli_ring_options, options},
+                "rondo lookup --servers servers.txt --scheme libmemcached < keys.txt\n"
+                "rondo lookup --ring chat --replicas 3 --down 10.0.0.2:11211 alice",
+    .options = {cli_ring_options, options, cli_what_if_options},
     .takes_scheme_options = true,
     .run = run,
 };

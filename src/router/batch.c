@@ -1,0 +1,86 @@
+/* Assigning many keys under one snapshot. */
+#include "router/route.h"
+
+/* Keys hashed at a time: enough to fill the lanes, few enough to stay in the nearest cache. */
+enum {
+    CHUNK = 256
+};
+
+typedef struct batch {
+    rondo_route route;
+    rondo_index *nodes;    /* where the next list goes */
+    rondo_reason *reasons; /* likewise, or NULL */
+    rondo_status status;   /* of the first key that failed */
+    rondo_error *err;
+} batch;
+
+static void assign_each(batch *b, const uint64_t *hashes, size_t count) {
+    rondo_route *route = &b->route;
+    for (size_t i = 0; i < count; i++) {
+        rondo_list list =
+            route->query.view->open > 0 ? rondo_route_list(route, hashes[i]) : (rondo_list){0};
+        rondo_status status = rondo_route_finish(route, hashes[i], &list);
+        if (UNLIKELY(status != RONDO_OK && b->status == RONDO_OK)) {
+            b->status = rondo_route_refuse(route, status, b->err);
+        }
+        for (size_t at = 0; at < route->replicas; at++) {
+            b->nodes[i * route->replicas + at] = at < list.count ? list.nodes[at] : RONDO_NO_NODE;
+        }
+        if (b->reasons != NULL) {
+            b->reasons[i] = list.reason;
+        }
+    }
+}
+
+static void assign_hashes(batch *b, const uint64_t *hashes, size_t count) {
+    const rondo_route *route = &b->route;
+    const rondo_ring *ring = route->query.roster->ring;
+    if (route->query.view->plain && !route->steered && !route->ramping &&
+        route->depth == route->replicas) {
+        ring->lookups.place_batch(ring, hashes, count, route->depth, route->depth, b->nodes);
+        for (size_t i = 0; b->reasons != NULL && i < count; i++) {
+            b->reasons[i] = RONDO_REASON_OWNER;
+        }
+    } else {
+        assign_each(b, hashes, count);
+    }
+    b->nodes += count * route->replicas;
+    b->reasons = b->reasons != NULL ? b->reasons + count : NULL;
+}
+
+rondo_status rondo_router_assign_hashed_batch(rondo_router *router, const uint64_t *hashes,
+                                              size_t count, const rondo_request *request,
+                                              rondo_index *nodes, rondo_reason *reasons,
+                                              rondo_error *err) {
+    batch b = {.nodes = nodes, .reasons = reasons, .err = err};
+    rondo_status status = rondo_route_begin(&b.route, router, request, 0, err);
+    if (status != RONDO_OK) {
+        return status;
+    }
+    for (size_t done = 0; done < count; done += CHUNK) {
+        assign_hashes(&b, &hashes[done], min_size(count - done, CHUNK));
+    }
+    return b.status;
+}
+
+rondo_status rondo_router_assign_batch(rondo_router *router, const rondo_key *keys, size_t count,
+                                       const rondo_request *request, rondo_index *nodes,
+                                       rondo_reason *reasons, rondo_error *err) {
+    size_t longest_key = 0;
+    for (size_t i = 0; i < count; i++) {
+        longest_key = max_size(longest_key, keys[i].len);
+    }
+    batch b = {.nodes = nodes, .reasons = reasons, .err = err};
+    rondo_status status = rondo_route_begin(&b.route, router, request, longest_key, err);
+    if (status != RONDO_OK) {
+        return status;
+    }
+    const rondo_ring *ring = router->roster->ring;
+    for (size_t done = 0; done < count; done += CHUNK) {
+        uint64_t hashes[CHUNK];
+        size_t step = min_size(count - done, CHUNK);
+        ring->lookups.hash_batch(ring, &keys[done], step, hashes);
+        assign_hashes(&b, hashes, step);
+    }
+    return b.status;
+}

@@ -1,0 +1,252 @@
+/*
+ * A ranked list is its head and then a few passes over the order, each taking the nodes of one
+ * kind. The view says how many of that kind there are, so a pass reads only as much of the order
+ * as it must, and none of it for a kind that has run out.
+ */
+#include "router/rank.h"
+
+#include <stdlib.h>
+
+#pragma weak rondo_ring_preference_list
+#pragma weak rondo_ring_partition
+
+enum {
+    /* On slots, timing one node by itself costs about as much as scanning this many together. */
+    NODES_SCANNED_PER_TIMING = 8
+};
+
+typedef struct ranking {
+    rondo_ranker *room;
+    rondo_query query;
+    size_t known; /* how much of the order is in `room` */
+    size_t count;
+    size_t zones_taken;
+    size_t taken[OPEN_STANDINGS];
+} ranking;
+
+typedef struct pass {
+    rondo_standing standing;
+    bool new_zones; /* only nodes of zones that are not yet in the list */
+    size_t left;    /* at most so many nodes still qualify */
+    size_t at;      /* in the order */
+} pass;
+
+bool rondo_ranker_init(rondo_ranker *ranker, size_t room) {
+    *ranker = (rondo_ranker){
+        .order = malloc(room * sizeof *ranker->order),
+        .list = malloc(room * sizeof *ranker->list),
+        .preferences = malloc(room * sizeof *ranker->preferences),
+        .node_taken = calloc(room, sizeof *ranker->node_taken),
+        .zone_taken = calloc(room, sizeof *ranker->zone_taken),
+        .taken_zones = malloc(room * sizeof *ranker->taken_zones),
+    };
+    return ranker->order != NULL && ranker->list != NULL && ranker->preferences != NULL &&
+           ranker->node_taken != NULL && ranker->zone_taken != NULL && ranker->taken_zones != NULL;
+}
+
+void rondo_ranker_free(rondo_ranker *ranker) {
+    free(ranker->order);
+    free(ranker->list);
+    free(ranker->preferences);
+    free(ranker->node_taken);
+    free(ranker->zone_taken);
+    free(ranker->taken_zones);
+}
+
+/* ---- Finding the next node of a kind ---- */
+
+static void read_order(ranking *r, size_t depth) {
+    const rondo_ring *ring = r->query.roster->ring;
+    r->known = min_size(depth, ring->depth);
+    ring->lookups.place(ring, r->query.hash, r->known, r->room->order);
+}
+
+static bool is_available(const ranking *r, rondo_index node) {
+    return !r->room->node_taken[node] && query_admits(&r->query, node);
+}
+
+static bool qualifies(const ranking *r, const pass *p, rondo_index node) {
+    return r->query.view->standing[node] == p->standing && is_available(r, node) &&
+           !(p->new_zones && r->room->zone_taken[r->query.roster->zone[node]]);
+}
+
+/* When few nodes qualify they lie deep in the order, and it is quicker to time just those. */
+static rondo_index first_to_arrive(const ranking *r, const pass *p) {
+    const rondo_roster *roster = r->query.roster;
+    const rondo_group *group = &r->query.view->groups[p->standing];
+    uint32_t slot = (uint32_t)(r->query.hash >> roster->slots->shift);
+    size_t first = SIZE_MAX;
+    double first_time = 0;
+    for (size_t i = 0; i < group->count; i++) {
+        rondo_index node = group->nodes[i];
+        if (p->new_zones && r->room->zone_taken[roster->zone[node]]) {
+            i += group->in_zone[roster->zone[node]] - 1U;
+        } else if (is_available(r, node)) {
+            size_t number = roster->contender[node];
+            double time = rondo_slots_time(roster->slots, number, slot);
+            if (first == SIZE_MAX || time < first_time || (time == first_time && number < first)) {
+                first = number;
+                first_time = time;
+            }
+        }
+    }
+    return first == SIZE_MAX ? RONDO_NO_NODE : roster->slots->contenders[first].index;
+}
+
+/* `wanted` is how many more nodes the list has room for. */
+static rondo_index next_of(ranking *r, pass *p, size_t wanted) {
+    const rondo_roster *roster = r->query.roster;
+    size_t nodes = roster->ring->depth;
+    wanted = min_size(wanted, p->left);
+    for (; p->at < nodes; p->at++) {
+        if (p->at == r->known) {
+            if (roster->slots != NULL && p->left * wanted <= nodes / NODES_SCANNED_PER_TIMING) {
+                return first_to_arrive(r, p);
+            }
+            read_order(r, r->known + max_size(r->known, (wanted + 1) * nodes / p->left));
+        }
+        if (qualifies(r, p, r->room->order[p->at])) {
+            return r->room->order[p->at++];
+        }
+    }
+    return RONDO_NO_NODE;
+}
+
+/* ---- Building the list ---- */
+
+static void take_zone(ranking *r, uint16_t zone) {
+    if (!r->room->zone_taken[zone]) {
+        r->room->zone_taken[zone] = true;
+        r->room->taken_zones[r->zones_taken++] = zone;
+    }
+}
+
+static void forget_zones(ranking *r) {
+    while (r->zones_taken > 0) {
+        r->room->zone_taken[r->room->taken_zones[--r->zones_taken]] = false;
+    }
+}
+
+static void take(ranking *r, rondo_index node) {
+    r->room->list[r->count++] = node;
+    r->room->node_taken[node] = true;
+    r->taken[r->query.view->standing[node]]++;
+    take_zone(r, r->query.roster->zone[node]);
+}
+
+static void take_all(ranking *r, rondo_standing standing, bool new_zones, size_t depth) {
+    if (r->count >= depth) {
+        return;
+    }
+    const rondo_group *group = &r->query.view->groups[standing];
+    pass p = {standing, new_zones, group->count - (new_zones ? 0 : r->taken[standing]), 0};
+    for (size_t i = 0; new_zones && i < r->zones_taken; i++) {
+        p.left -= group->in_zone[r->room->taken_zones[i]];
+    }
+    while (r->count < depth && p.left > 0) {
+        rondo_index node = next_of(r, &p, depth - r->count);
+        if (node == RONDO_NO_NODE) {
+            return;
+        }
+        take(r, node);
+        p.left -= new_zones ? group->in_zone[r->query.roster->zone[node]] : 1;
+    }
+}
+
+static void take_backups(ranking *r, size_t depth) {
+    if (r->query.roster->zone_count > 1) {
+        take_all(r, STANDING_GOOD, true, depth);
+        take_all(r, STANDING_LOW, true, depth);
+    }
+    take_all(r, STANDING_GOOD, false, depth);
+    take_all(r, STANDING_LOW, false, depth);
+}
+
+/* The longest-standing node admits every key, so this ends. */
+static rondo_index find_owner(ranking *r) {
+    for (size_t at = 0;; at++) {
+        if (at == r->known) {
+            read_order(r, 2 * at + 1);
+        }
+        if (query_admits(&r->query, r->room->order[at])) {
+            return r->room->order[at];
+        }
+    }
+}
+
+/* The stand-in is the owner's first backup, which holds a copy, so the owner's zone counts. */
+static rondo_reason take_head(ranking *r) {
+    rondo_index owner = find_owner(r);
+    if (r->query.view->is_open[owner]) {
+        take(r, owner);
+        return owner == r->room->order[0] ? RONDO_REASON_OWNER : RONDO_REASON_PREVIOUS_OWNER;
+    }
+    take_zone(r, r->query.roster->zone[owner]);
+    take_backups(r, 1);
+    forget_zones(r);
+    if (r->count == 0) {
+        return RONDO_REASON_LAST_RESORT;
+    }
+    take_zone(r, r->query.roster->zone[r->room->list[0]]);
+    return RONDO_REASON_STAND_IN;
+}
+
+static rondo_list preference_list(rondo_ranker *ranker, const rondo_query *query, size_t depth) {
+    const rondo_ring *ring = query->roster->ring;
+    size_t count = rondo_ring_preference_list(ring, query->hash, depth,
+                                              query->view->healthy ? NULL : query->view->is_open,
+                                              ranker->preferences);
+    for (size_t i = 0; i < count; i++) {
+        ranker->list[i] = ranker->preferences[i].node;
+    }
+    const rondo_preference *head = &ranker->preferences[0];
+    bool at_home = query->view->healthy ||
+                   (!head->fallback && head->position == rondo_ring_partition(ring, query->hash));
+    return (rondo_list){ranker->list, count, at_home ? RONDO_REASON_OWNER : RONDO_REASON_STAND_IN};
+}
+
+rondo_list rondo_rank(rondo_ranker *ranker, const rondo_query *query, size_t depth) {
+    if (query->roster->layout == RONDO_LAYOUT_PARTITIONS) {
+        return preference_list(ranker, query, depth);
+    }
+    ranking r = {.room = ranker, .query = *query};
+    read_order(&r, query->roster->slots != NULL ? TABLED : depth);
+    rondo_reason reason = take_head(&r);
+    take_backups(&r, depth);
+    if (query->admitted_by_ms != RONDO_FOREVER) {
+        r.query.admitted_by_ms = RONDO_FOREVER;
+        take_all(&r, STANDING_GOOD, false, depth);
+        take_all(&r, STANDING_LOW, false, depth);
+    }
+    take_all(&r, STANDING_PRESSED, false, 1);
+
+    forget_zones(&r);
+    for (size_t i = 0; i < r.count; i++) {
+        ranker->node_taken[ranker->list[i]] = false;
+    }
+    return (rondo_list){ranker->list, r.count, reason};
+}
+
+rondo_index rondo_rank_owner(rondo_ranker *ranker, const rondo_query *query) {
+    return find_owner(&(ranking){.room = ranker, .query = *query});
+}
+
+static void flag_nodes(rondo_ranker *ranker, const rondo_roster *roster, const rondo_index *nodes,
+                       size_t count, bool taken) {
+    for (size_t i = 0; i < count; i++) {
+        if (nodes[i] < roster->count) {
+            ranker->node_taken[nodes[i]] = taken;
+        }
+    }
+}
+
+rondo_index rondo_rank_last_resort(rondo_ranker *ranker, const rondo_query *query,
+                                   const rondo_index *tried, size_t tried_count) {
+    ranking r = {.room = ranker, .query = *query};
+    r.query.admitted_by_ms = RONDO_FOREVER;
+    pass p = {STANDING_PRESSED, false, query->view->groups[STANDING_PRESSED].count, 0};
+    flag_nodes(ranker, query->roster, tried, tried_count, true);
+    rondo_index node = p.left > 0 ? next_of(&r, &p, 1) : RONDO_NO_NODE;
+    flag_nodes(ranker, query->roster, tried, tried_count, false);
+    return node;
+}

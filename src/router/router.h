@@ -1,0 +1,57 @@
+/* The inside of a handle. */
+#ifndef RONDO_ROUTER_ROUTER_H
+#define RONDO_ROUTER_ROUTER_H
+
+#include "router/cache.h"
+#include "router/rank.h"
+#include "router/shared.h"
+
+/* All that a handle keeps in proportion to the nodes. */
+typedef struct rondo_workspace {
+    size_t room;
+    rondo_view view;
+    rondo_view own_view; /* under a request's own minimum */
+    rondo_ranker ranker;
+    rondo_index *answer;
+    rondo_step *verdicts; /* per node */
+    rondo_step *taken;
+    rondo_step *walk;
+} rondo_workspace;
+
+struct rondo_router {
+    char before[CACHE_LINE_PAIR];
+    rondo_shared *shared;
+
+    /* The snapshot. */
+    uint64_t epoch; /* 0 for none */
+    rondo_roster *roster;
+    rondo_router_options options;
+    int64_t ramps_end_ms; /* from then on, every node admits all its keys */
+    bool express;         /* see assign.c */
+
+    /* What `own_view` was judged by. */
+    uint64_t own_epoch;
+    uint64_t own_ram_revision;
+    uint32_t own_minimum_mb;
+
+    rondo_index shortlist[MEMO_DEPTH];
+    rondo_memo memo; /* on slots, the lists of `view` */
+    rondo_cache cache;
+    rondo_workspace work;
+    char after[CACHE_LINE_PAIR];
+};
+
+ALWAYS_INLINE bool router_is_current(const rondo_router *router, int64_t now_ms) {
+    return now_ms < atomic_load_explicit(&router->shared->next_lift_ms, memory_order_acquire) &&
+           router->epoch == atomic_load_explicit(&router->shared->epoch, memory_order_acquire);
+}
+
+ALWAYS_INLINE int64_t time_after(int64_t time_ms, uint32_t wait_ms) {
+    return time_ms > RONDO_FOREVER - wait_ms ? RONDO_FOREVER : time_ms + wait_ms;
+}
+
+/* Take a new snapshot, with the view that `request` needs. */
+rondo_status rondo_router_catch_up(rondo_router *router, const rondo_request *request,
+                                   rondo_error *err);
+
+#endif

@@ -1,0 +1,46 @@
+/* How every node stands at one moment, with the counts that let a ranking stop early. */
+#ifndef RONDO_ROUTER_VIEW_H
+#define RONDO_ROUTER_VIEW_H
+
+#include <rondo/ring.h>
+
+typedef struct rondo_roster rondo_roster;
+
+/* All that a list depends on in a node's health and state, best first. */
+typedef enum rondo_standing {
+    STANDING_GOOD,
+    STANDING_LOW,
+    STANDING_PRESSED,
+    STANDING_DRAINING,
+    STANDING_DOWN
+} rondo_standing;
+
+enum {
+    OPEN_STANDINGS = STANDING_DRAINING /* those before this one can take new keys */
+};
+
+/* The nodes of one standing that are in orders. */
+typedef struct rondo_group {
+    rondo_index *nodes; /* zone by zone */
+    size_t count;
+    uint16_t *in_zone; /* how many of them each zone has */
+} rondo_group;
+
+typedef struct rondo_view {
+    uint8_t *standing; /* per node */
+    bool *is_open;     /* per node, as preference lists want it */
+    rondo_group groups[OPEN_STANDINGS];
+    size_t open;        /* how many nodes can take new keys */
+    double fair_weight; /* of the nodes that can take a spill */
+    bool healthy;       /* every node that is in orders is good */
+    bool plain;         /* each key's list is simply its order */
+} rondo_view;
+
+/* Make room for `nodes` nodes, all good. Free the view even after a failure. */
+bool rondo_view_init(rondo_view *view, size_t nodes);
+void rondo_view_free(rondo_view *view);
+
+/* Work out the rest from `standing`. */
+void rondo_view_regroup(rondo_view *view, const rondo_roster *roster);
+
+#endif
