@@ -3,62 +3,80 @@
 #include "hash/xxh3.h"
 #include "ring/slots/slots.h"
 
-ALWAYS_INLINE rondo_index get(const void *column, bool wide, size_t at) {
+/* XXH3 has a routine for each range of lengths. The first takes few registers and no stack. */
+enum {
+    SHORT_KEY = 32,
+    MEDIUM_KEY = 128
+};
+
+ALWAYS_INLINE uint64_t hash_of(const rondo_ring *ring, const void *key, size_t len) {
+    return LIKELY(len <= MEDIUM_KEY) ? XXH3_64bits(key, len) : ring->hasher.one(key, len);
+}
+
+ALWAYS_INLINE rondo_index entry(const void *column, bool wide, size_t at) {
     return wide ? ((const rondo_index *)column)[at] : ((const uint8_t *)column)[at];
 }
 
-ALWAYS_INLINE void place(const slots_table *table, bool wide, uint64_t hash, size_t depth,
-                         rondo_index *order) {
+ALWAYS_INLINE rondo_index owner_at(const slots_table *table, bool wide, uint64_t hash) {
+    return entry(table->owners, wide, (size_t)(hash >> table->shift));
+}
+
+ALWAYS_INLINE void tabled_order(const slots_table *table, bool wide, uint64_t hash, size_t depth,
+                                rondo_index *order) {
     size_t slot = (size_t)(hash >> table->shift);
-    if (UNLIKELY(depth > TABLED)) {
-        rondo_slots_scan(table, (uint32_t)slot, depth, order);
-        return;
-    }
-    order[0] = get(table->owners, wide, slot);
+    order[0] = entry(table->owners, wide, slot);
     if (depth > 1) {
-        order[1] = get(table->backups, wide, 2 * slot);
+        order[1] = entry(table->backups, wide, 2 * slot);
     }
     if (depth > 2) {
-        order[2] = get(table->backups, wide, 2 * slot + 1);
+        order[2] = entry(table->backups, wide, 2 * slot + 1);
     }
 }
 
-ALWAYS_INLINE void place_batch(const slots_table *table, bool wide, const uint64_t *hashes,
+ALWAYS_INLINE void place_batch(const slots_table *shared, bool wide, const uint64_t *hashes,
                                size_t count, size_t depth, size_t stride, rondo_index *orders) {
+    const slots_table table = *shared; /* a copy stays in registers */
+    if (depth > TABLED) {
+        for (size_t i = 0; i < count; i++) {
+            rondo_slots_scan(shared, (uint32_t)(hashes[i] >> table.shift), depth,
+                             &orders[i * stride]);
+        }
+        return;
+    }
+    if (stride == 1) {
+        for (size_t i = 0; i < count; i++) {
+            orders[i] = owner_at(&table, wide, hashes[i]);
+        }
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
-        place(table, wide, hashes[i], depth, &orders[i * stride]);
+        tabled_order(&table, wide, hashes[i], depth, &orders[i * stride]);
     }
 }
 
-/* Most keys are short. Telling the compiler so keeps the long paths' registers out of theirs. */
-enum {
-    SHORT_KEY = 32
-};
+#define FLATTEN __attribute__((flatten))
 
 #define DEFINE_LOOKUPS(width, wide)                                                                \
-    NEVER_INLINE static rondo_index width##_owner_of_long(const rondo_ring *ring, const void *key, \
-                                                          size_t len) {                            \
-        const slots_table *table = ring->table;                                                    \
-        return get(table->owners, wide, (size_t)(ring->hasher.one(key, len) >> table->shift));     \
+    FLATTEN NEVER_INLINE static rondo_index width##_owner_of_any(const rondo_ring *ring,           \
+                                                                 const void *key, size_t len) {    \
+        return owner_at(ring->table, wide, hash_of(ring, key, len));                               \
     }                                                                                              \
-    static rondo_index width##_owner(const rondo_ring *ring, const void *key, size_t len) {        \
-        if (UNLIKELY(len > SHORT_KEY)) {                                                           \
-            return width##_owner_of_long(ring, key, len);                                          \
-        }                                                                                          \
-        const slots_table *table = ring->table;                                                    \
-        return get(table->owners, wide, (size_t)(XXH3_64bits(key, len) >> table->shift));          \
+    FLATTEN static rondo_index width##_owner(const rondo_ring *ring, const void *key,              \
+                                             size_t len) {                                         \
+        return LIKELY(len <= SHORT_KEY) ? owner_at(ring->table, wide, XXH3_64bits(key, len))       \
+                                        : width##_owner_of_any(ring, key, len);                    \
     }                                                                                              \
-    static size_t width##_order(const rondo_ring *ring, const void *key, size_t len, size_t depth, \
-                                rondo_index *order) {                                              \
+    FLATTEN static size_t width##_order(const rondo_ring *ring, const void *key, size_t len,       \
+                                        size_t depth, rondo_index *order) {                        \
         if (UNLIKELY(len > SHORT_KEY || depth > TABLED)) {                                         \
             return rondo_composed_lookups.order(ring, key, len, depth, order);                     \
         }                                                                                          \
-        place(ring->table, wide, XXH3_64bits(key, len), depth, order);                             \
+        tabled_order(ring->table, wide, XXH3_64bits(key, len), depth, order);                      \
         return depth;                                                                              \
     }                                                                                              \
     static void width##_place(const rondo_ring *ring, uint64_t hash, size_t depth,                 \
                               rondo_index *order) {                                                \
-        place(ring->table, wide, hash, depth, order);                                              \
+        place_batch(ring->table, wide, &hash, 1, depth, 0, order);                                 \
     }                                                                                              \
     static void width##_place_batch(const rondo_ring *ring, const uint64_t *hashes, size_t count,  \
                                     size_t depth, size_t stride, rondo_index *orders) {            \
