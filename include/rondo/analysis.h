@@ -16,7 +16,7 @@
 
 RONDO_BEGIN_DECLS
 
-/* Told of a long run every few milliseconds, on the caller's thread. Always optional. */
+/* Told of a long run after every thousand keys or so, on the caller's thread. Always optional. */
 typedef struct rondo_progress {
     bool (*report)(void *context, uint64_t done, uint64_t total); /* false stops the run */
     void *context;
@@ -62,11 +62,16 @@ RONDO_API const rondo_balance_summary *rondo_balance_summarize(const rondo_balan
 /* The part of the ring's node at `index`; NULL past the last. */
 RONDO_API const rondo_share *rondo_balance_share(const rondo_balance *balance, size_t index);
 
+typedef struct rondo_advice {
+    char text[1020]; /* one line, fit to show a user */
+} rondo_advice;
+
 /*
- * Each piece of advice in turn, as a line fit to show a user; NULL past the last. There is some
- * when shares stray from weights, or hits from shares by more than chance allows.
+ * Write each piece of advice in turn; false past the last. There is some when shares stray from
+ * weights by over a tenth, or hits from shares by more than chance allows.
  */
-RONDO_API const char *rondo_balance_advice(const rondo_balance *balance, size_t number);
+RONDO_API bool rondo_balance_advice(const rondo_balance *balance, size_t number,
+                                    rondo_advice *advice);
 
 /* ---- Diff ---- */
 
@@ -94,6 +99,9 @@ typedef struct rondo_diff_summary {
     double needless;    /* `moved` less `least` */
     double readdressed; /* the part of `moved` that follows a named node to a new address */
     const char *caveat; /* what a sample cannot show, fit to show a user; or NULL */
+
+    size_t partitions; /* if both rings have the same number of them; else 0 */
+    size_t transfers;
 
     size_t replicas;      /* the length of the lists compared */
     double lists_changed; /* in members or in order */
@@ -181,7 +189,7 @@ RONDO_API const rondo_diff_node *rondo_diff_node_at(const rondo_diff *diff, size
 /* Each pair of source and destination in turn, the largest first; NULL past the last. */
 RONDO_API const rondo_move *rondo_diff_move_at(const rondo_diff *diff, size_t number);
 
-/* Each transfer in turn if both rings have the same number of partitions; NULL past the last. */
+/* Each transfer in turn; NULL past the last. */
 RONDO_API const rondo_diff_transfer *rondo_diff_transfer_at(const rondo_diff *diff, size_t number);
 
 /* ---- Identify ---- */
@@ -196,7 +204,7 @@ typedef struct rondo_sample {
 
 typedef enum rondo_verdict {
     RONDO_FITS,      /* every sample agrees */
-    RONDO_NEAR_MISS, /* not all, but far more than chance would give */
+    RONDO_NEAR_MISS, /* far more agree than chance would give, or all do on an altered list */
     RONDO_MISS,
     RONDO_NOT_TRIED /* the scheme cannot honour the list */
 } rondo_verdict;
@@ -206,12 +214,15 @@ typedef struct rondo_candidate {
     const char *scheme;
     const char *key_hash; /* NULL for the scheme's own */
     const char *hash_tag; /* NULL for none */
-    bool ignores_names;   /* it hashes addresses, although the list has names */
+    const char *flags;    /* the scheme and all its options, quoted for a shell */
+    /* Some clients drop these from a list. That is tried only if nothing fits it as it stands. */
+    bool without_names;
+    bool without_weights;
     rondo_verdict verdict;
     size_t agreed;
     size_t first_miss;  /* the first sample that disagrees, if one does */
     size_t group;       /* from 0; fits share a group if no key was found to tell them apart */
-    bool same_as_group; /* it is proved to place every key as the first of its group does */
+    bool proved_alike;  /* it places every possible key as the first of its group does */
     const char *reason; /* why it was not tried, else NULL */
 } rondo_candidate;
 
