@@ -1,4 +1,8 @@
-#include "hash/hasher.h"
+/* The table of hashes. */
+#include "hash/bytewise.h"
+#include "hash/crc32.h"
+#include "hash/md5.h"
+#include "hash/wordwise.h"
 #include "hash/xxh3.h"
 
 static uint64_t xxh3_one(const void *key, size_t len) {
@@ -11,13 +15,34 @@ static void xxh3_batch(const rondo_key *keys, size_t count, uint64_t *hashes) {
     }
 }
 
+#define KIND(name, bits)                                                                           \
+    {                                                                                              \
+#name, bits, {                                                                             \
+            rondo_##name, rondo_##name##_batch                                                     \
+        }                                                                                          \
+    }
+
 static const struct {
     const char *name;
     unsigned bits;
     rondo_hasher hasher;
 } kinds[RONDO_HASH_KINDS] = {
     [RONDO_HASH_XXH3] = {"xxh3", 64, {xxh3_one, xxh3_batch}},
-    [RONDO_HASH_SHA1] = {"sha1", 64, {NULL, NULL}},
+    [RONDO_HASH_MD5] = KIND(md5, 32),
+    [RONDO_HASH_MD5_BE] = KIND(md5_be, 32),
+    [RONDO_HASH_MD5_128] = KIND(md5_128, 64),
+    [RONDO_HASH_SHA1] = {.name = "sha1", .bits = 64},
+    [RONDO_HASH_ONE_AT_A_TIME] = KIND(one_at_a_time, 32),
+    [RONDO_HASH_CRC16] = KIND(crc16, 32),
+    [RONDO_HASH_CRC32] = KIND(crc32, 32),
+    [RONDO_HASH_CRC32A] = KIND(crc32a, 32),
+    [RONDO_HASH_FNV1_64] = KIND(fnv1_64, 32),
+    [RONDO_HASH_FNV1A_64] = KIND(fnv1a_64, 32),
+    [RONDO_HASH_FNV1_32] = KIND(fnv1_32, 32),
+    [RONDO_HASH_FNV1A_32] = KIND(fnv1a_32, 32),
+    [RONDO_HASH_HSIEH] = KIND(hsieh, 32),
+    [RONDO_HASH_MURMUR] = KIND(murmur, 32),
+    [RONDO_HASH_JENKINS] = KIND(jenkins, 32),
 };
 
 rondo_hasher rondo_hasher_for(rondo_hash_kind kind) {

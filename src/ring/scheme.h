@@ -7,6 +7,7 @@
 typedef enum rondo_option_id {
     OPTION_SLOTS,
     OPTION_KEY_HASH,
+    OPTION_POINT_HASH,
     OPTION_HASH_TAG,
     OPTION_COPIES,
     OPTION_NO_EXPAND,

@@ -1,0 +1,1 @@
+rondo_add_bench(continuum SOURCES continuum.c)

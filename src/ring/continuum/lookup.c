@@ -1,0 +1,148 @@
+/* Reading the table. */
+#include "base/support.h"
+#include "ring/continuum/table.h"
+
+#include <string.h>
+
+enum {
+    SHORT_ORDER = 4,    /* the deepest for which searching the order beats a bitmap of nodes */
+    AHEAD = 64,         /* keys whose arcs are fetched before the first is scanned */
+    NEAR_ARCS = 1 << 15 /* a table of up to this many stays in a core's own cache */
+};
+
+static uint64_t end_of(const continuum_table *table, size_t arc) {
+    uint32_t low = table->low_ends != NULL ? table->low_ends[arc] : UINT32_MAX;
+    return (table->arcs[arc] >> 32) << 32 | low;
+}
+
+/* For a crowded bucket, or a position whose high half is that of an arc's end. */
+static NEVER_INLINE size_t search(const continuum_table *table, uint64_t position, size_t first) {
+    for (size_t end = table->first_arcs[(position >> table->shift) + 1]; first < end;) {
+        size_t middle = (first + end) / 2;
+        if (end_of(table, middle) < position) {
+            first = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    return first;
+}
+
+ALWAYS_INLINE size_t arc_of(const continuum_table *table, uint64_t hash) {
+    uint64_t position = hash ^ table->mirror;
+    uint64_t high_half = position >> 32 << 32;
+    size_t arc = table->first_arcs[position >> table->shift];
+    const uint64_t *arcs = &table->arcs[arc];
+    for (int i = 0; i < SCAN_ARCS; i++) {
+        arc += arcs[i] < high_half;
+    }
+    return LIKELY(table->arcs[arc] > (position | UINT32_MAX)) ? arc : search(table, position, arc);
+}
+
+ALWAYS_INLINE rondo_index node_of(const continuum_table *table, size_t arc) {
+    return (rondo_index)table->arcs[arc];
+}
+
+/* The arc at `count` is the first one again. */
+ALWAYS_INLINE size_t arc_after(const continuum_table *table, size_t arc) {
+    return arc == table->count ? 1 : arc + 1;
+}
+
+ALWAYS_INLINE void walk_short(const continuum_table *table, size_t arc, size_t depth,
+                              rondo_index *order) {
+    for (size_t len = 0; len < depth; arc = arc_after(table, arc)) {
+        rondo_index node = node_of(table, arc);
+        bool is_new = true;
+        for (size_t i = 0; i < len; i++) {
+            is_new &= order[i] != node;
+        }
+        if (LIKELY(is_new)) {
+            order[len++] = node;
+        }
+    }
+}
+
+static NEVER_INLINE void walk_long(const rondo_ring *ring, size_t arc, size_t depth,
+                                   rondo_index *order) {
+    const continuum_table *table = ring->table;
+    uint64_t seen[RONDO_MAX_NODES / 64 + 1];
+    memset(seen, 0, (ring->draft->count / 64 + 1) * sizeof *seen);
+    for (size_t len = 0; len < depth; arc = arc_after(table, arc)) {
+        rondo_index node = node_of(table, arc);
+        order[len] = node;
+        len += ~seen[node / 64] >> node % 64 & 1;
+        seen[node / 64] |= (uint64_t)1 << node % 64;
+    }
+}
+
+ALWAYS_INLINE void place(const rondo_ring *ring, uint64_t hash, size_t depth, rondo_index *order) {
+    const continuum_table *table = ring->table;
+    size_t arc = arc_of(table, hash);
+    if (depth == 1) {
+        *order = node_of(table, arc);
+    } else if (depth <= SHORT_ORDER) {
+        walk_short(table, arc, depth, order);
+    } else {
+        walk_long(ring, arc, depth, order);
+    }
+}
+
+static void place_one(const rondo_ring *ring, uint64_t hash, size_t depth, rondo_index *order) {
+    place(ring, hash, depth, order);
+}
+
+static rondo_index find_owner(const rondo_ring *ring, const void *key, size_t len) {
+    const continuum_table *table = ring->table;
+    return node_of(table, arc_of(table, ring->hasher.one(key, len)));
+}
+
+/* A lookup in a large table misses the cache twice. Many at once wait for memory together. */
+static void fetch_arcs(const continuum_table *table, const uint64_t *hashes, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&table->first_arcs[(hashes[i] ^ table->mirror) >> table->shift]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t arc = table->first_arcs[(hashes[i] ^ table->mirror) >> table->shift];
+        __builtin_prefetch(&table->arcs[arc]);
+        __builtin_prefetch(&table->arcs[arc + SCAN_ARCS - 1]);
+    }
+}
+
+static void place_batch(const rondo_ring *ring, const uint64_t *hashes, size_t count, size_t depth,
+                        size_t stride, rondo_index *orders) {
+    const continuum_table *table = ring->table;
+    for (size_t first = 0; first < count; first += AHEAD) {
+        size_t end = min_size(first + AHEAD, count);
+        if (table->count > NEAR_ARCS) {
+            fetch_arcs(table, hashes + first, end - first);
+        }
+        for (size_t i = first; depth == 1 && i < end; i++) {
+            place(ring, hashes[i], 1, &orders[i * stride]);
+        }
+        for (size_t i = first; depth > 1 && i < end; i++) {
+            place(ring, hashes[i], depth, &orders[i * stride]);
+        }
+    }
+}
+
+void rondo_continuum_bind(rondo_ring *ring) {
+    ring->lookups.owner = find_owner;
+    ring->lookups.place = place_one;
+    ring->lookups.place_batch = place_batch;
+}
+
+/* The arc that crosses the top of the circle is cut in two there. */
+size_t rondo_continuum_arc_count(const continuum_table *table) {
+    return table->count + (end_of(table, table->count - 1) != UINT64_MAX);
+}
+
+void rondo_continuum_arc_starts(const rondo_ring *ring, size_t first, size_t count,
+                                uint64_t *starts) {
+    const continuum_table *table = ring->table;
+    for (size_t i = 0; i < count; i++) {
+        size_t arc = first + i;
+        starts[i] = arc == 0             ? 0
+                    : table->mirror != 0 ? ~end_of(table, ring->arc_count - 1 - arc)
+                                         : end_of(table, arc - 1) + 1;
+    }
+}
