@@ -1,0 +1,130 @@
+/* From a draft to the numbers that the solver works on. */
+#include "base/support.h"
+#include "ring/draft.h"
+#include "ring/partitions/chash.h"
+#include "ring/partitions/claim/problem.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *zone_of(const claimant *each) {
+    return each->node->zone != NULL ? each->node->zone : "";
+}
+
+static int by_zone(const void *a, const void *b) {
+    return strcmp(zone_of(a), zone_of(b));
+}
+
+static int by_identity(const void *a, const void *b) {
+    return strcmp(rondo_node_identity(((const claimant *)a)->node),
+                  rondo_node_identity(((const claimant *)b)->node));
+}
+
+/* Nodes without a zone share one. */
+static void gather_claimants(claim_problem *problem, const rondo_draft *draft) {
+    claimant *claimants = problem->claimants;
+    for (size_t i = 0; i < draft->count; i++) {
+        if (draft->nodes[i].weight > 0) {
+            claimants[problem->count++].node = &draft->nodes[i];
+        }
+    }
+    qsort(claimants, problem->count, sizeof *claimants, by_zone);
+    for (size_t i = 0; i < problem->count; i++) {
+        problem->zone_count += i == 0 || by_zone(&claimants[i - 1], &claimants[i]) != 0;
+        claimants[i].zone = (uint16_t)(problem->zone_count - 1);
+    }
+    qsort(claimants, problem->count, sizeof *claimants, by_identity);
+    size_t zone_spacing = problem->zone_count > 1 ? draft->options.number[OPTION_ZONE_SPACING] : 1;
+    problem->zone_spacing = (uint32_t)min_size(zone_spacing, problem->partitions);
+}
+
+/* `found` has room for each member. */
+static void trace_origins(claim_problem *problem, const rondo_chash *before, rondo_index *origins,
+                          rondo_index *found) {
+    for (size_t i = 0; i < before->member_count; i++) {
+        claimant wanted = {.node = &(rondo_node){.address = before->members[i]}};
+        const claimant *match =
+            bsearch(&wanted, problem->claimants, problem->count, sizeof wanted, by_identity);
+        found[i] = match == NULL ? RONDO_NO_NODE : (rondo_index)(match - problem->claimants);
+    }
+    for (size_t position = 0; position < problem->partitions; position++) {
+        origins[position] = found[before->owners[position]];
+        if (origins[position] != RONDO_NO_NODE) {
+            problem->claimants[origins[position]].held++;
+        }
+    }
+    problem->origins = origins;
+}
+
+/* `owners` has room for two rings. */
+static rondo_status claim_into(const rondo_draft *draft, claim_problem *problem,
+                               rondo_index *owners, rondo_plan **out, rondo_error *err) {
+    gather_claimants(problem, draft);
+    if (problem->count == 0) {
+        return FAIL(err, RONDO_ERR_EMPTY,
+                    "no node can claim a partition; add one with a positive weight");
+    }
+    rondo_claim_set_quotas(problem, draft->options.number[OPTION_SPACING]);
+    if (draft->owners != NULL) {
+        trace_origins(problem, draft->owners, owners + problem->partitions, owners);
+    }
+    claim_costs costs = {0};
+    if (!rondo_claim_solve(problem, owners, &costs)) {
+        return FAIL_NO_MEMORY(err);
+    }
+    return rondo_claim_write_plan(draft, problem, owners, &costs, out, err);
+}
+
+rondo_status rondo_claim(const rondo_draft *draft, size_t max_transfers, rondo_plan **out,
+                         rondo_error *err) {
+    *out = NULL;
+    if (rondo_draft_layout(draft) != RONDO_LAYOUT_PARTITIONS) {
+        return FAIL(err, RONDO_ERR_UNSUPPORTED,
+                    "scheme %s has no partitions to claim; use scheme riak", draft->scheme->name);
+    }
+    size_t partitions = 0;
+    rondo_status status = rondo_draft_partitions(draft, &partitions, err);
+    if (status != RONDO_OK) {
+        return status;
+    }
+    claim_problem problem = {.partitions = (uint32_t)partitions,
+                             .claimants = calloc(draft->count + 1, sizeof(claimant)),
+                             .max_transfers = max_transfers};
+    rondo_index *owners = calloc(2 * partitions, sizeof *owners);
+    status = problem.claimants == NULL || owners == NULL
+                 ? FAIL_NO_MEMORY(err)
+                 : claim_into(draft, &problem, owners, out, err);
+    free(problem.claimants);
+    free(owners);
+    return status;
+}
+
+/* The owners may be all that says how many partitions the ring has, so the option takes over. */
+static rondo_status forget_owners(rondo_draft *draft, rondo_error *err) {
+    size_t partitions = 0;
+    rondo_status status = rondo_draft_partitions(draft, &partitions, err);
+    if (status == RONDO_OK && partitions != draft->options.number[OPTION_PARTITIONS]) {
+        char text[24];
+        snprintf(text, sizeof text, "%zu", partitions);
+        status = rondo_draft_set_option(draft, "partitions", text, err);
+    }
+    return status == RONDO_OK ? rondo_draft_set_owners(draft, NULL, err) : status;
+}
+
+rondo_status rondo_draft_claim(rondo_draft *draft, size_t max_transfers, rondo_plan **plan,
+                               rondo_error *err) {
+    rondo_plan *made = NULL;
+    bool empty = draft->count == 0 && rondo_draft_layout(draft) == RONDO_LAYOUT_PARTITIONS;
+    rondo_status status =
+        empty ? forget_owners(draft, err) : rondo_claim(draft, max_transfers, &made, err);
+    if (made != NULL) {
+        status = rondo_draft_set_owners(draft, made->owners, err);
+    }
+    if (plan != NULL) {
+        *plan = made;
+    } else {
+        rondo_plan_free(made);
+    }
+    return status;
+}

@@ -1,0 +1,113 @@
+/* Reading an owners file: a name per line, as editors, shells and spreadsheets save it. */
+#include "base/support.h"
+#include "base/text.h"
+#include "ring/partitions/chash.h"
+
+typedef struct reader {
+    const char *at;
+    const char *end;
+    size_t line;
+    size_t name_line;
+    bool commas_separate;
+} reader;
+
+static bool is_line_end(char c) {
+    return c == '\n' || c == '\r';
+}
+
+/* The text without the space around it, or a comment after it. */
+static rondo_key trimmed(const char *at, const char *end) {
+    const char *first = NULL;
+    const char *last = NULL;
+    for (bool after_space = true; at < end && !(after_space && *at == '#');) {
+        uint32_t code = 0;
+        size_t size = text_decode(at, (size_t)(end - at), &code);
+        after_space = size > 0 && text_is_space(code);
+        first = first == NULL && !after_space ? at : first;
+        at += max_size(size, 1);
+        last = after_space ? last : at;
+    }
+    return (rondo_key){first, first == NULL ? 0 : (size_t)(last - first)};
+}
+
+/* Spreadsheets pad a row with separators. Erlang prints a name in quotes, and a comma after it. */
+static rondo_key bare(rondo_key name) {
+    const char *text = name.bytes;
+    while (name.len > 0 && (text[name.len - 1] == ',' || text[name.len - 1] == ';')) {
+        name.len--;
+    }
+    bool quoted = name.len >= 2 && (text[0] == '"' || text[0] == '\'') &&
+                  text[name.len - 1] == text[0] && !memchr(text + 1, text[0], name.len - 2);
+    return quoted ? (rondo_key){text + 1, name.len - 2} : name;
+}
+
+/* The next name, or an empty one at the end. */
+static rondo_key next_name(void *context, size_t position) {
+    (void)position;
+    reader *in = context;
+    rondo_key name = {NULL, 0};
+    while (name.len == 0 && in->at < in->end) {
+        const char *start = in->at;
+        bool splits = in->commas_separate;
+        while (in->at < in->end && !is_line_end(*in->at) && !(splits && *in->at == ',')) {
+            splits &= *in->at++ != '#';
+        }
+        name = bare(trimmed(start, in->at));
+        in->name_line = in->line;
+        if (in->at < in->end) {
+            char ending = *in->at++;
+            in->at += ending == '\r' && in->at < in->end && *in->at == '\n';
+            in->line += is_line_end(ending);
+        }
+    }
+    return name;
+}
+
+static size_t count_names(reader in) {
+    size_t count = 0;
+    while (count <= RONDO_MAX_POINTS + 1 && next_name(&in, 0).len > 0) {
+        count++;
+    }
+    return count;
+}
+
+/* Whether a file with one name too many begins with its column's title. */
+static bool has_header(reader in, size_t count) {
+    static const char *const titles[] = {"owner", "owners", "node", "nodes", "name"};
+    rondo_key first = next_name(&in, 0);
+    bool titled = false;
+    for (size_t i = 0; i < COUNT_OF(titles); i++) {
+        titled |= text_is_word(first.bytes, first.len, titles[i]);
+    }
+    return titled && is_power_of_two(count - 1);
+}
+
+rondo_status rondo_chash_read(const char *text, size_t len, const char *source, rondo_chash **out,
+                              rondo_error *err) {
+    *out = NULL;
+    text = len == 0 ? "" : text;
+    reader in = {.at = text + text_bom_len(text, len), .end = text + len, .line = 1};
+    size_t count = count_names(in);
+    if (count == 1) {
+        in.commas_separate = true;
+        count = count_names(in);
+    }
+    if (has_header(in, count)) {
+        next_name(&in, 0);
+        count--;
+    }
+
+    rondo_status status =
+        memchr(text, '\0', len) != NULL
+            ? FAIL(err, RONDO_ERR_INVALID, "this is UTF-16 or not text; save it as UTF-8")
+            : rondo_owner_count_check(count, err);
+    if (status != RONDO_OK) {
+        rondo_error_prefix(err, "%s", source != NULL ? source : "owners");
+        return status;
+    }
+    status = rondo_chash_collect(count, next_name, &in, out, err);
+    if (status != RONDO_OK && status != RONDO_ERR_NO_MEMORY) {
+        rondo_error_prefix(err, "%s:%zu", source != NULL ? source : "owners", in.name_line);
+    }
+    return status;
+}
