@@ -76,6 +76,13 @@ RONDO_API rondo_status rondo_claim(const rondo_draft *draft, size_t max_transfer
 RONDO_API rondo_status rondo_draft_claim(rondo_draft *draft, size_t max_transfers,
                                          rondo_plan **plan, rondo_error *err);
 
+/*
+ * How a ring's owners stand against the goals, as a plan that moves nothing. The caller frees it.
+ * Errors: those of rondo_claim().
+ */
+RONDO_API rondo_status rondo_claim_review(const rondo_ring *ring, rondo_plan **out,
+                                          rondo_error *err);
+
 /* NULL is allowed. */
 RONDO_API void rondo_plan_free(rondo_plan *plan);
 

@@ -9,4 +9,7 @@
 /* Print the nodes and the totals on `stream`, and warnings on stderr. Returns the exit status. */
 int cli_print_plan(const rondo_plan *plan, FILE *stream);
 
+/* A line that says where a plan's owners miss the spacing goals, if anywhere. */
+void cli_print_spacing(const rondo_plan *plan, FILE *stream);
+
 #endif

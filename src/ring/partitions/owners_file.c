@@ -97,10 +97,10 @@ rondo_status rondo_chash_read(const char *text, size_t len, const char *source, 
         count--;
     }
 
-    rondo_status status =
-        memchr(text, '\0', len) != NULL
-            ? FAIL(err, RONDO_ERR_INVALID, "this is UTF-16 or not text; save it as UTF-8")
-            : rondo_owner_count_check(count, err);
+    rondo_status status = rondo_owner_count_check(count, err);
+    if (memchr(text, '\0', len) != NULL) {
+        status = FAIL(err, RONDO_ERR_INVALID, "this is UTF-16, or not text; save it as UTF-8");
+    }
     if (status != RONDO_OK) {
         rondo_error_prefix(err, "%s", source != NULL ? source : "owners");
         return status;

@@ -70,7 +70,10 @@ static rondo_status find_members(const rondo_draft *draft, rondo_index *nodes, r
 static rondo_status fill_owners(rondo_ring *ring, partition_table *table, rondo_error *err) {
     const rondo_chash *chash = ring->draft->owners;
     rondo_index *nodes = calloc(chash->member_count, sizeof *nodes);
-    rondo_status status = nodes == NULL ? FAIL_NO_MEMORY(err) : find_members(ring->draft, nodes, err);
+    if (nodes == NULL) {
+        return FAIL_NO_MEMORY(err);
+    }
+    rondo_status status = find_members(ring->draft, nodes, err);
     for (size_t i = 0; status == RONDO_OK && i < table->partitions + LEADERS; i++) {
         table->owners[i] = nodes[chash->owners[i & (table->partitions - 1)]];
         ring->points[table->owners[i]] += i < table->partitions;

@@ -39,9 +39,12 @@ static void gather_claimants(claim_problem *problem, const rondo_draft *draft) {
     problem->zone_spacing = (uint32_t)min_size(zone_spacing, problem->partitions);
 }
 
-/* `found` has room for each member. */
-static void trace_origins(claim_problem *problem, const rondo_chash *before, rondo_index *origins,
-                          rondo_index *found) {
+static bool trace_origins(claim_problem *problem, const rondo_chash *before) {
+    rondo_index *origins = calloc(problem->partitions + before->member_count, sizeof *origins);
+    if (origins == NULL) {
+        return false;
+    }
+    rondo_index *found = origins + problem->partitions;
     for (size_t i = 0; i < before->member_count; i++) {
         claimant wanted = {.node = &(rondo_node){.address = before->members[i]}};
         const claimant *match =
@@ -55,48 +58,71 @@ static void trace_origins(claim_problem *problem, const rondo_chash *before, ron
         }
     }
     problem->origins = origins;
+    return true;
 }
 
-/* `owners` has room for two rings. */
-static rondo_status claim_into(const rondo_draft *draft, claim_problem *problem,
-                               rondo_index *owners, rondo_plan **out, rondo_error *err) {
-    gather_claimants(problem, draft);
-    if (problem->count == 0) {
-        return FAIL(err, RONDO_ERR_EMPTY,
-                    "no node can claim a partition; add one with a positive weight");
-    }
-    rondo_claim_set_quotas(problem, draft->options.number[OPTION_SPACING]);
-    if (draft->owners != NULL) {
-        trace_origins(problem, draft->owners, owners + problem->partitions, owners);
-    }
-    claim_costs costs = {0};
-    if (!rondo_claim_solve(problem, owners, &costs)) {
-        return FAIL_NO_MEMORY(err);
-    }
-    return rondo_claim_write_plan(draft, problem, owners, &costs, out, err);
-}
-
-rondo_status rondo_claim(const rondo_draft *draft, size_t max_transfers, rondo_plan **out,
-                         rondo_error *err) {
-    *out = NULL;
+/* The caller drops the problem, after a failure too. */
+static rondo_status pose_problem(const rondo_draft *draft, claim_problem *problem,
+                                 rondo_error *err) {
     if (rondo_draft_layout(draft) != RONDO_LAYOUT_PARTITIONS) {
-        return FAIL(err, RONDO_ERR_UNSUPPORTED,
-                    "scheme %s has no partitions to claim; use scheme riak", draft->scheme->name);
+        return FAIL(err, RONDO_ERR_UNSUPPORTED, "scheme %s has no partitions; use scheme riak",
+                    draft->scheme->name);
     }
     size_t partitions = 0;
     rondo_status status = rondo_draft_partitions(draft, &partitions, err);
     if (status != RONDO_OK) {
         return status;
     }
-    claim_problem problem = {.partitions = (uint32_t)partitions,
-                             .claimants = calloc(draft->count + 1, sizeof(claimant)),
-                             .max_transfers = max_transfers};
-    rondo_index *owners = calloc(2 * partitions, sizeof *owners);
-    status = problem.claimants == NULL || owners == NULL
-                 ? FAIL_NO_MEMORY(err)
-                 : claim_into(draft, &problem, owners, out, err);
-    free(problem.claimants);
-    free(owners);
+    problem->partitions = (uint32_t)partitions;
+    problem->claimants = calloc(draft->count + 1, sizeof *problem->claimants);
+    if (problem->claimants == NULL) {
+        return FAIL_NO_MEMORY(err);
+    }
+    gather_claimants(problem, draft);
+    if (problem->count == 0) {
+        return FAIL(err, RONDO_ERR_EMPTY,
+                    "no node can claim a partition; add one with a positive weight");
+    }
+    rondo_claim_set_quotas(problem, draft->options.number[OPTION_SPACING]);
+    if (draft->owners != NULL && !trace_origins(problem, draft->owners)) {
+        return FAIL_NO_MEMORY(err);
+    }
+    return RONDO_OK;
+}
+
+static void drop_problem(claim_problem *problem) {
+    free(problem->claimants);
+    free((void *)problem->origins);
+}
+
+rondo_status rondo_claim(const rondo_draft *draft, size_t max_transfers, rondo_plan **out,
+                         rondo_error *err) {
+    *out = NULL;
+    claim_problem problem = {.max_transfers = max_transfers};
+    rondo_status status = pose_problem(draft, &problem, err);
+    if (status == RONDO_OK) {
+        claim_costs costs = {0};
+        rondo_index *owners = calloc(problem.partitions, sizeof *owners);
+        if (owners != NULL && rondo_claim_solve(&problem, owners, &costs)) {
+            status = rondo_claim_write_plan(draft, &problem, owners, &costs, out, err);
+        } else {
+            status = FAIL_NO_MEMORY(err);
+        }
+        free(owners);
+    }
+    drop_problem(&problem);
+    return status;
+}
+
+rondo_status rondo_claim_review(const rondo_ring *ring, rondo_plan **out, rondo_error *err) {
+    *out = NULL;
+    const rondo_draft *draft = rondo_ring_draft(ring);
+    claim_problem problem = {0};
+    rondo_status status = pose_problem(draft, &problem, err);
+    if (status == RONDO_OK) {
+        status = rondo_claim_write_plan(draft, &problem, problem.origins, &(claim_costs){0}, out, err);
+    }
+    drop_problem(&problem);
     return status;
 }
 

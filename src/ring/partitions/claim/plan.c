@@ -239,7 +239,7 @@ static bool fill_plan(stored_plan *stored, const rondo_draft *draft, const outco
         return false;
     }
     fill_holdings(stored, result);
-    plan->least_transfers = costs->least_transfers;
+    plan->least_transfers = rondo_claim_least_transfers(problem);
     plan->zone_transfers = costs->zone_transfers;
     plan->spacing = draft->options.number[OPTION_SPACING];
     plan->node_violations = count_violations(result, plan->spacing, false);
@@ -249,9 +249,11 @@ static bool fill_plan(stored_plan *stored, const rondo_draft *draft, const outco
     }
     plan->warnings = stored->warnings;
     explain_quotas(stored, problem);
-    explain_spacing(stored, problem);
-    explain_zones(stored, result, costs->held_back);
-    explain_transfers(stored, problem);
+    if (result->owners != problem->origins) { /* a review has tried nothing */
+        explain_spacing(stored, problem);
+        explain_zones(stored, result, costs->held_back);
+        explain_transfers(stored, problem);
+    }
     return true;
 }
 
@@ -262,14 +264,12 @@ rondo_status rondo_claim_write_plan(const rondo_draft *draft, const claim_proble
     outcome result = {problem, owners, calloc(problem->count + members, sizeof(uint32_t))};
     stored_plan *stored = calloc(1, sizeof *stored);
     rondo_chash *chosen = NULL;
-    rondo_status status =
-        stored != NULL && result.tally != NULL && fill_plan(stored, draft, &result, costs)
-            ? rondo_chash_collect(problem->partitions, chosen_owner, &result, &chosen, err)
-            : FAIL_NO_MEMORY(err);
+    bool ok = stored != NULL && result.tally != NULL && fill_plan(stored, draft, &result, costs) &&
+              rondo_chash_collect(problem->partitions, chosen_owner, &result, &chosen, NULL) == RONDO_OK;
     free(result.tally);
-    if (status != RONDO_OK) {
+    if (!ok) {
         rondo_plan_free((rondo_plan *)stored);
-        return status;
+        return FAIL_NO_MEMORY(err);
     }
     stored->plan.owners = chosen;
     *out = &stored->plan;

@@ -63,6 +63,8 @@ void rondo_claim_set_quotas(claim_problem *problem, size_t spacing);
 /* Round each quota so that they add up, sparing full zones first and transfers next. */
 bool rondo_claim_round_quotas(const claim_problem *problem, uint32_t *counts);
 
+size_t rondo_claim_least_transfers(const claim_problem *problem);
+
 /* The least that counting alone allows, for each goal by itself. */
 bool rondo_claim_bound(const claim_problem *problem, claim_score *bound);
 
@@ -88,7 +90,6 @@ bool rondo_claim_align(const claim_problem *problem, rondo_index *owners);
 /* ---- solve.c ---- */
 
 typedef struct claim_costs {
-    size_t least_transfers;
     size_t zone_transfers;
     bool held_back; /* the limit on transfers left zone clashes that could have been mended */
 } claim_costs;

@@ -83,7 +83,10 @@ bool rondo_claim_round_quotas(const claim_problem *problem, uint32_t *counts) {
 }
 
 /* All move but what each claimant can keep, with quotas rounded up where that keeps more. */
-static int64_t least_transfers(const claim_problem *problem) {
+size_t rondo_claim_least_transfers(const claim_problem *problem) {
+    if (problem->origins == NULL) {
+        return 0;
+    }
     size_t kept = 0;
     size_t could_keep_more = 0;
     size_t rounded_up = problem->partitions;
@@ -93,7 +96,7 @@ static int64_t least_transfers(const claim_problem *problem) {
         could_keep_more += each->held > each->least && each->most > each->least;
         rounded_up -= each->least;
     }
-    return (int64_t)(problem->partitions - kept - min_size(could_keep_more, rounded_up));
+    return problem->partitions - kept - min_size(could_keep_more, rounded_up);
 }
 
 /* A node clashes least when its gaps are even. */
@@ -134,7 +137,7 @@ bool rondo_claim_bound(const claim_problem *problem, claim_score *bound) {
         *bound = (claim_score){
             .node_clashes = least_node_clashes(problem, counts),
             .zone_clashes = least_zone_clashes(problem, counts, counts + problem->count),
-            .transfers = problem->origins == NULL ? 0 : least_transfers(problem),
+            .transfers = (int64_t)rondo_claim_least_transfers(problem),
         };
     }
     free(counts);

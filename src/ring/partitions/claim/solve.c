@@ -148,7 +148,6 @@ static bool solve(const claim_problem *limited, attempt *rings, claim_costs *cos
     if (problem.origins == NULL) {
         return deal_reference(&problem, &bound, &rings[0], &rings[1]);
     }
-    costs->least_transfers = (size_t)bound.transfers;
     if (!start_from_origins(&problem, &bound, &rings[0]) ||
         !meet_standard(&problem, &rings[0], &rings[2])) {
         return false;
