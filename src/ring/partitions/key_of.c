@@ -116,7 +116,8 @@ rondo_status rondo_key_of_decimal(const char *text, rondo_wide *hash, rondo_erro
         return FAIL(err, status, "'%.80s' is not a decimal integer", text);
     }
     if (status != RONDO_OK || byte_of(words, COUNT_OF(words), MAX_BIG_BYTES) != 0) {
-        return FAIL(err, RONDO_ERR_LIMIT, "an integer key may take at most %d bytes", MAX_BIG_BYTES);
+        return FAIL(err, RONDO_ERR_LIMIT, "an integer key may take at most %d bytes",
+                    MAX_BIG_BYTES);
     }
     *hash = key_of_magnitude(negative, words, COUNT_OF(words));
     return RONDO_OK;

@@ -20,8 +20,8 @@ rondo_status rondo_draft_partitions(const rondo_draft *draft, size_t *partitions
                     asked, *partitions);
     }
     if (!is_power_of_two(*partitions)) {
-        return FAIL(err, RONDO_ERR_INVALID, "partitions must be a power of two, such as 64, not %zu",
-                    *partitions);
+        return FAIL(err, RONDO_ERR_INVALID,
+                    "partitions must be a power of two, such as 64, not %zu", *partitions);
     }
     return RONDO_OK;
 }

@@ -107,8 +107,8 @@ static bool allocate(board *ring) {
     const claim_problem *problem = ring->problem;
     size_t size = problem->partitions;
     size_t padded = size + ring->window;
-    char *memory = ring->memory = calloc(
-        1, (7 * size + 3 * problem->count) * sizeof(uint32_t) + 2 * padded * sizeof(uint16_t) + size);
+    char *memory = ring->memory = calloc(1, (7 * size + 3 * problem->count) * sizeof(uint32_t) +
+                                                2 * padded * sizeof(uint16_t) + size);
     if (memory == NULL) {
         return false;
     }

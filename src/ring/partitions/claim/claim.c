@@ -120,7 +120,8 @@ rondo_status rondo_claim_review(const rondo_ring *ring, rondo_plan **out, rondo_
     claim_problem problem = {0};
     rondo_status status = pose_problem(draft, &problem, err);
     if (status == RONDO_OK) {
-        status = rondo_claim_write_plan(draft, &problem, problem.origins, &(claim_costs){0}, out, err);
+        status =
+            rondo_claim_write_plan(draft, &problem, problem.origins, &(claim_costs){0}, out, err);
     }
     drop_problem(&problem);
     return status;

@@ -58,8 +58,8 @@ static size_t count_violations(const outcome *result, size_t spacing, bool of_zo
     for (uint32_t step = 0; step < 2 * problem->partitions; step++) {
         rondo_index owner = result->owners[step & (problem->partitions - 1)];
         uint32_t *last = &result->tally[of_zones ? problem->claimants[owner].zone : owner];
-        violations += step >= problem->partitions &&
-                      step - *last < min_size(spacing, problem->partitions);
+        violations +=
+            step >= problem->partitions && step - *last < min_size(spacing, problem->partitions);
         *last = step;
     }
     return violations;
@@ -264,8 +264,9 @@ rondo_status rondo_claim_write_plan(const rondo_draft *draft, const claim_proble
     outcome result = {problem, owners, calloc(problem->count + members, sizeof(uint32_t))};
     stored_plan *stored = calloc(1, sizeof *stored);
     rondo_chash *chosen = NULL;
-    bool ok = stored != NULL && result.tally != NULL && fill_plan(stored, draft, &result, costs) &&
-              rondo_chash_collect(problem->partitions, chosen_owner, &result, &chosen, NULL) == RONDO_OK;
+    bool ok =
+        stored != NULL && result.tally != NULL && fill_plan(stored, draft, &result, costs) &&
+        rondo_chash_collect(problem->partitions, chosen_owner, &result, &chosen, NULL) == RONDO_OK;
     free(result.tally);
     if (!ok) {
         rondo_plan_free((rondo_plan *)stored);

@@ -50,17 +50,16 @@ static uint32_t draw_listed(position_lists *lists, rondo_index owner, uint32_t o
 
 ALWAYS_INLINE bool accepts(const walker *walk, const claim_score *change, uint64_t bits) {
     const claim_prices *prices = &walk->prices;
-    int64_t cost = change->imbalance * prices->imbalance +
-                   change->node_clashes * prices->node_clashes +
-                   change->zone_clashes * prices->zone_clashes +
-                   change->transfers * prices->transfers;
+    int64_t cost =
+        change->imbalance * prices->imbalance + change->node_clashes * prices->node_clashes +
+        change->zone_clashes * prices->zone_clashes + change->transfers * prices->transfers;
     /* 100 x -log2 of a uniform fraction, linear between powers of two. */
     uint32_t fraction = (uint32_t)(bits >> 40) << 8 | 0x80;
     int zeros = __builtin_clz(fraction);
     int64_t allowance = 100 * zeros + (int64_t)((~(fraction << zeros) >> 15) * 100 >> 16);
-    return cost <= allowance && (change->transfers <= 0 ||
-                                 (size_t)(walk->ring->score.transfers + change->transfers) <=
-                                     walk->ring->problem->max_transfers);
+    return cost <= allowance &&
+           (change->transfers <= 0 || (size_t)(walk->ring->score.transfers + change->transfers) <=
+                                          walk->ring->problem->max_transfers);
 }
 
 static void swap(board *ring, uint32_t a, uint32_t b) {
@@ -118,13 +117,15 @@ ALWAYS_INLINE void try_one(walker *walk, unsigned kind) {
         break;
     case 4:
         try_swap(walk, position,
-                 (position + below(bits, 2 * ring->reach + 5) - ring->reach - 2) & ring->mask, bits);
+                 (position + below(bits, 2 * ring->reach + 5) - ring->reach - 2) & ring->mask,
+                 bits);
         break;
     case 5:
         try_swap(walk, position, draw_listed(&ring->by_owner, origin, anywhere), bits);
         break;
     case 6:
-        try_swap(walk, position, bits >> 24 & 1 ? draw_listed(&ring->by_origin, origin, anywhere) : anywhere, bits);
+        try_swap(walk, position,
+                 bits >> 24 & 1 ? draw_listed(&ring->by_origin, origin, anywhere) : anywhere, bits);
         break;
     default:
         try_swap(walk, position, draw_position(walk, bits), bits);
@@ -143,7 +144,8 @@ static int64_t between(int64_t first, int64_t last, int64_t step) {
 /* Work follows the trouble to be mended, not the size of the ring. */
 static uint64_t trials_for(const board *ring, const claim_stage *stage) {
     const claim_score *score = &ring->score;
-    uint64_t trouble = (uint64_t)(score->transfers + 4 * (score->node_clashes + score->zone_clashes));
+    uint64_t trouble =
+        (uint64_t)(score->transfers + 4 * (score->node_clashes + score->zone_clashes));
     trouble = min_size((size_t)trouble, ring->problem->partitions) + MIN_TROUBLE;
     if (trouble > AMPLE_TROUBLE) {
         trouble = AMPLE_TROUBLE + (trouble - AMPLE_TROUBLE) / 16;

@@ -11,7 +11,7 @@ typedef claim_score claim_prices;
 typedef struct claim_stage {
     claim_prices first;
     claim_prices last;
-    uint32_t effort; /* trials for each position that has moved or clashes */
+    uint32_t effort;   /* trials for each position that has moved or clashes */
     bool clashes_only; /* look only near clashes, and stop once they are down to the goal */
 } claim_stage;
 

@@ -159,7 +159,8 @@ static bool solve(const claim_problem *limited, attempt *rings, claim_costs *cos
     /* What zones cost is the difference from a claim that ignores them. */
     attempt *plain = &rings[1];
     problem.zone_spacing = 1;
-    if (!start_from_origins(&problem, &bound, plain) || !meet_standard(&problem, plain, &rings[2])) {
+    if (!start_from_origins(&problem, &bound, plain) ||
+        !meet_standard(&problem, plain, &rings[2])) {
         return false;
     }
     int64_t needed = plain->score.transfers;
