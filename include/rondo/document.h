@@ -10,7 +10,7 @@
 #ifndef RONDO_DOCUMENT_H
 #define RONDO_DOCUMENT_H
 
-#include <rondo/ring.h>
+#include <rondo/claim.h>
 #include <rondo/settings.h>
 
 RONDO_BEGIN_DECLS
@@ -109,9 +109,13 @@ typedef struct rondo_change {
 } rondo_change;
 
 /*
- * Make a new document from `base` and `count` changes, taken in order and as one. A partition
- * ring is then claimed once, from the owners it had. A node that starts to take keys from others
- * (added, brought up or given weight) gets `now_ms` as its time of joining.
+ * Make a new document from `base` and `count` changes, taken in order and as one. A node that
+ * starts to take keys from others (added, brought up or given weight) gets `now_ms` as its time of
+ * joining.
+ *
+ * A partition ring is claimed once, from the owners it had, if it has none or if its members,
+ * weights, zones or spacing have changed; a renamed node keeps its partitions. Unless `plan` is
+ * NULL it receives the claim's plan, or NULL, for rondo_plan_free().
  *
  * Errors: those of the draft's edits and of rondo_settings_set() and rondo_settings_check();
  * RONDO_ERR_NOT_FOUND for no such node; RONDO_ERR_UNSUPPORTED for a share that whole weights
@@ -120,7 +124,7 @@ typedef struct rondo_change {
 RONDO_API rondo_status rondo_document_change(const rondo_document *base,
                                              const rondo_change *changes, size_t count,
                                              int64_t now_ms, rondo_document **out,
-                                             rondo_error *err);
+                                             rondo_plan **plan, rondo_error *err);
 
 RONDO_END_DECLS
 

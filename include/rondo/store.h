@@ -68,6 +68,10 @@ RONDO_API rondo_status rondo_store_stashes(rondo_store *store, const char *ring,
 RONDO_API rondo_status rondo_store_read(rondo_store *store, const char *ring, const char *stash,
                                         rondo_document **out, rondo_error *err);
 
+/* The same for `RING` or `RING@STASH`. `RING@` is the ring. */
+RONDO_API rondo_status rondo_store_read_named(rondo_store *store, const char *name,
+                                              rondo_document **out, rondo_error *err);
+
 /*
  * Block until rings differ from what the last wait on this handle saw, and name those that were
  * created, edited or removed. The first wait returns at once with every ring, perhaps none. After
@@ -100,6 +104,7 @@ typedef struct rondo_outcome {
     rondo_ring *before;       /* NULL if there was no ring */
     rondo_ring *after;        /* NULL if it was removed */
     rondo_document *document; /* that of `after`, with its revision */
+    rondo_plan *plan;         /* that of the claim, if there was one */
     bool changed;             /* false if the ring was so already */
     bool dry_run;
     char stash[RONDO_MAX_STORE_NAME_BYTES + 1]; /* the automatic stash of `before`, or empty */
@@ -110,7 +115,7 @@ RONDO_API void rondo_outcome_free(rondo_outcome *outcome);
 /*
  * Make one edit, whole or not at all, to the ring as it stands then: a concurrent edit is never
  * overwritten. Only a ring that builds is stored. An edit that removes, replaces or clears a ring,
- * or gives it another list or scheme, first keeps it in an automatic stash, `auto-N`.
+ * or gives it another list, scheme or option, first keeps it in an automatic stash, `auto-N`.
  * `outcome` may be NULL.
  *
  * Errors: those of rondo_document_change() and rondo_ring_build(), and

@@ -10,7 +10,7 @@
 
 /*
  * {identity, address, name, zone, weight, state, joined, data, points}, with null for what is
- * unset. Data that is not UTF-8 is `data_hex` instead.
+ * unset. Data that is not UTF-8 is in `data_hex`, and `data` is null.
  */
 json_t *report_node(const rondo_ring *ring, size_t index);
 
@@ -37,8 +37,8 @@ rondo_status report_stored_stashes(rondo_store *store, const char *ring, json_t 
                                    rondo_error *err);
 
 /*
- * {ring, changed, dry_run, fingerprint, revision, automatic_stash, warnings, moves}. `moves` is
- * the diff's report, or null when the ring owns no keys before or after.
+ * {ring, changed, dry_run, fingerprint, revision, automatic_stash, warnings, moves, claim}. `moves`
+ * is the diff's report, or null when the ring is created or removed; `claim` is a plan's, or null.
  */
 json_t *report_outcome(const char *name, const rondo_outcome *outcome);
 
