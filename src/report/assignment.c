@@ -1,26 +1,7 @@
 #include "report/assignment.h"
 
+#include "report/compose.h"
 #include "report/key.h"
-
-#include <inttypes.h>
-
-/* Add the members of `more` to `object`. Takes both, either of which may be NULL. */
-static json_t *merge(json_t *object, json_t *more) {
-    if (json_object_update_new(object, more) != 0) {
-        json_decref(object);
-        return NULL;
-    }
-    return object;
-}
-
-/* Takes both, either of which may be NULL. */
-static json_t *append(json_t *array, json_t *item) {
-    if (json_array_append_new(array, item) != 0) {
-        json_decref(array);
-        return NULL;
-    }
-    return array;
-}
 
 static json_t *node_json(const rondo_ring *ring, rondo_index index) {
     const rondo_node *node = rondo_ring_node(ring, index);
@@ -34,15 +15,16 @@ static json_t *reason_json(rondo_reason reason) {
 }
 
 static json_t *assignment_json(rondo_key key, rondo_reason reason, json_t *nodes) {
-    return merge(report_with_key(json_object(), key.bytes, key.len),
-                 json_pack("{s:s, s:o}", "reason", rondo_reason_name(reason), "nodes", nodes));
+    return report_merge(
+        report_with_key(json_object(), key.bytes, key.len),
+        json_pack("{s:s, s:o}", "reason", rondo_reason_name(reason), "nodes", nodes));
 }
 
 json_t *report_assignment(const rondo_ring *ring, rondo_key key, const rondo_index *nodes,
                           size_t count, rondo_reason reason) {
     json_t *list = json_array();
     for (size_t i = 0; i < count && nodes[i] != RONDO_NO_NODE; i++) {
-        list = append(list, node_json(ring, nodes[i]));
+        list = report_append(list, node_json(ring, nodes[i]));
     }
     return assignment_json(key, reason, list);
 }
@@ -51,19 +33,16 @@ static json_t *steps_json(const rondo_ring *ring, const rondo_step *steps, size_
     json_t *list = json_array();
     for (const rondo_step *step = steps; step < steps + count; step++) {
         json_t *place = step->place >= 0 ? json_integer(step->place) : json_null();
-        json_t *item = merge(node_json(ring, step->node), json_pack("{s:o}", "place", place));
-        list = append(list, merge(item, reason_json(step->reason)));
+        json_t *item =
+            report_merge(node_json(ring, step->node), json_pack("{s:o}", "place", place));
+        list = report_append(list, report_merge(item, reason_json(step->reason)));
     }
     return list;
 }
 
-static json_t *hex_json(uint64_t number) {
-    return json_sprintf("%016" PRIx64, number);
-}
-
 /* A pin comes from a client, and need not be UTF-8. */
 static json_t *pin_json(const char *name, rondo_reason reason) {
-    return merge(json_pack("{s:o?}", "name", json_string(name)), reason_json(reason));
+    return report_merge(json_pack("{s:o?}", "name", json_string(name)), reason_json(reason));
 }
 
 json_t *report_explanation(const rondo_ring *ring, rondo_key key, const rondo_request *request,
@@ -72,16 +51,17 @@ json_t *report_explanation(const rondo_ring *ring, rondo_key key, const rondo_re
         explanation->taken_count > 0 ? explanation->taken[0].reason : RONDO_REASON_DOWN;
     json_t *report = assignment_json(
         key, reason, steps_json(ring, explanation->taken, explanation->taken_count));
-    report = merge(report, json_pack("{s:s, s:o, s:o, s:f, s:I, s:o}", "scheme",
-                                     rondo_draft_scheme(rondo_ring_draft(ring)), "fingerprint",
-                                     hex_json(rondo_ring_fingerprint(ring)), "hash",
-                                     hex_json(explanation->hash), "position",
-                                     (double)(explanation->hash >> 11) * 0x1p-53, "epoch",
-                                     (json_int_t)explanation->epoch, "walk",
-                                     steps_json(ring, explanation->walk, explanation->walk_count)));
+    report = report_merge(report,
+                          json_pack("{s:s, s:o, s:o, s:f, s:I, s:o}", "scheme",
+                                    rondo_draft_scheme(rondo_ring_draft(ring)), "fingerprint",
+                                    report_hex(rondo_ring_fingerprint(ring)), "hash",
+                                    report_hex(explanation->hash), "position",
+                                    (double)(explanation->hash >> 11) * 0x1p-53, "epoch",
+                                    (json_int_t)explanation->epoch, "walk",
+                                    steps_json(ring, explanation->walk, explanation->walk_count)));
     if (request->pin == NULL) {
         return report;
     }
-    return merge(report,
-                 json_pack("{s:o}", "pin", pin_json(request->pin, explanation->pin.reason)));
+    return report_merge(report,
+                        json_pack("{s:o}", "pin", pin_json(request->pin, explanation->pin.reason)));
 }

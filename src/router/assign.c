@@ -1,8 +1,6 @@
 /* Assigning one key. */
-#include "hash/xxh3.h"
+#include "ring/slots/lookups.h"
 #include "router/route.h"
-
-#include <string.h>
 
 static rondo_list list_through_cache(rondo_route *route, const void *key, size_t len,
                                      uint64_t *hash, bool *cached) {
@@ -33,11 +31,9 @@ static NEVER_INLINE rondo_status assign_in_full(rondo_router *router, const void
         return status;
     }
     uint64_t hash = 0;
-    rondo_list list = {0};
-    if (UNLIKELY(route.query.view->open == 0)) {
-        /* Only a pin can help. */
-    } else if (router->cache.capacity > 0 && !request->own_minimum &&
-               len <= RONDO_MAX_CACHED_KEY_BYTES && route.depth <= RONDO_MAX_CACHED_REPLICAS) {
+    rondo_list list;
+    if (router->cache.capacity > 0 && !request->own_minimum && len <= RONDO_MAX_CACHED_KEY_BYTES &&
+        route.depth <= RONDO_MAX_CACHED_REPLICAS) {
         list = list_through_cache(&route, key, len, &hash, &out->cached);
     } else {
         hash = router->roster->ring->lookups.hash(router->roster->ring, key, len);
@@ -50,8 +46,49 @@ static NEVER_INLINE rondo_status assign_in_full(rondo_router *router, const void
     return LIKELY(status == RONDO_OK) ? status : rondo_route_refuse(&route, status, err);
 }
 
-rondo_status rondo_router_assign(rondo_router *router, const void *key, size_t len,
-                                 const rondo_request *request, rondo_assignment *out,
-                                 rondo_error *err) {
+/* ---- The express path: a plain request on slots is one hash and one read of a table ---- */
+
+ALWAYS_INLINE bool is_express(const rondo_router *router, const rondo_request *request) {
+    bool plain = (request->replicas <= MEMO_DEPTH) & (request->pin == NULL) &
+                 !request->own_minimum & (request->tried_count == 0);
+    return plain & (request->now_ms >= router->express_from_ms) &&
+           router_is_current(router, request->now_ms);
+}
+
+/* False if the slot's list has yet to be worked out. */
+ALWAYS_INLINE bool read_shortlist(rondo_router *router, uint64_t hash, size_t replicas,
+                                  rondo_assignment *out) {
+    const slots_table *table = router->roster->slots;
+    rondo_reason reason = RONDO_REASON_OWNER;
+    if (router->work.view.plain) {
+        tabled_order(table, table->wide, hash, TABLED, router->shortlist);
+    } else if (!memo_recall(router->lists, (size_t)(hash >> table->shift), router->shortlist,
+                            &reason)) {
+        return false;
+    }
+    *out = (rondo_assignment){router->shortlist, router->express_counts[replicas], reason, false};
+    return true;
+}
+
+FLATTEN NEVER_INLINE static rondo_status assign_any_key(rondo_router *router, const void *key,
+                                                        size_t len, const rondo_request *request,
+                                                        rondo_assignment *out, rondo_error *err) {
+    if (len <= RONDO_MAX_KEY_BYTES && is_express(router, request) &&
+        read_shortlist(router, hash_of(router->roster->ring, key, len), request->replicas, out)) {
+        return RONDO_OK;
+    }
+    return assign_in_full(router, key, len, request, out, err);
+}
+
+FLATTEN rondo_status rondo_router_assign(rondo_router *router, const void *key, size_t len,
+                                         const rondo_request *request, rondo_assignment *out,
+                                         rondo_error *err) {
+    if (UNLIKELY(len > SHORT_KEY)) {
+        return assign_any_key(router, key, len, request, out, err);
+    }
+    if (LIKELY(is_express(router, request) &&
+               read_shortlist(router, XXH3_64bits(key, len), request->replicas, out))) {
+        return RONDO_OK;
+    }
     return assign_in_full(router, key, len, request, out, err);
 }

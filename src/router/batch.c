@@ -14,35 +14,30 @@ typedef struct batch {
     rondo_error *err;
 } batch;
 
-static void assign_each(batch *b, const uint64_t *hashes, size_t count) {
+static void assign_one(batch *b, uint64_t hash, size_t place) {
     rondo_route *route = &b->route;
-    for (size_t i = 0; i < count; i++) {
-        rondo_list list =
-            route->query.view->open > 0 ? rondo_route_list(route, hashes[i]) : (rondo_list){0};
-        rondo_status status = rondo_route_finish(route, hashes[i], &list);
-        if (UNLIKELY(status != RONDO_OK && b->status == RONDO_OK)) {
-            b->status = rondo_route_refuse(route, status, b->err);
-        }
-        for (size_t at = 0; at < route->replicas; at++) {
-            b->nodes[i * route->replicas + at] = at < list.count ? list.nodes[at] : RONDO_NO_NODE;
-        }
-        if (b->reasons != NULL) {
-            b->reasons[i] = list.reason;
-        }
+    rondo_list list = rondo_route_list(route, hash);
+    rondo_status status = rondo_route_finish(route, hash, &list);
+    if (UNLIKELY(status != RONDO_OK && b->status == RONDO_OK)) {
+        b->status = rondo_route_refuse(route, status, b->err);
+    }
+    for (size_t at = 0; at < route->replicas; at++) {
+        b->nodes[place * route->replicas + at] = at < list.count ? list.nodes[at] : RONDO_NO_NODE;
+    }
+    if (b->reasons != NULL) {
+        b->reasons[place] = list.reason;
     }
 }
 
 static void assign_hashes(batch *b, const uint64_t *hashes, size_t count) {
     const rondo_route *route = &b->route;
-    const rondo_ring *ring = route->query.roster->ring;
-    if (route->query.view->plain && !route->steered && !route->ramping &&
-        route->depth == route->replicas) {
-        ring->lookups.place_batch(ring, hashes, count, route->depth, route->depth, b->nodes);
-        for (size_t i = 0; b->reasons != NULL && i < count; i++) {
-            b->reasons[i] = RONDO_REASON_OWNER;
-        }
-    } else {
-        assign_each(b, hashes, count);
+    uint16_t unsettled[CHUNK];
+    size_t left = rondo_route_owned_lists(route, hashes, count, b->nodes, unsettled);
+    for (size_t i = 0; b->reasons != NULL && i < count; i++) {
+        b->reasons[i] = RONDO_REASON_OWNER;
+    }
+    for (size_t i = 0; i < left; i++) {
+        assign_one(b, hashes[unsettled[i]], unsettled[i]);
     }
     b->nodes += count * route->replicas;
     b->reasons = b->reasons != NULL ? b->reasons + count : NULL;

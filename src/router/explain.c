@@ -125,8 +125,7 @@ rondo_status rondo_router_explain(rondo_router *router, const void *key, size_t 
     if (request->pin != NULL) {
         out->pin = rondo_route_judge_pin(&route);
     }
-    rondo_list answer =
-        route.query.view->open > 0 ? rondo_route_list(&route, out->hash) : (rondo_list){0};
+    rondo_list answer = rondo_route_list(&route, out->hash);
     status = rondo_route_finish(&route, out->hash, &answer);
 
     judge_by_standing(&route, work->verdicts);

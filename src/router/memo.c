@@ -3,19 +3,74 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool rondo_memo_init(rondo_memo *memo, size_t slots) {
-    size_t count = min_size(slots, MEMO_MAX_CELLS);
-    *memo = (rondo_memo){calloc(count + 1, sizeof *memo->cells), count, 1};
-    return memo->cells != NULL;
+enum {
+    SLOTS_PER_NOTED = 64 /* with more noted than one in so many, clearing all is as quick */
+};
+
+const uint8_t rondo_memo_reasons[] = {RONDO_REASON_DOWN, RONDO_REASON_OWNER, RONDO_REASON_STAND_IN,
+                                      RONDO_REASON_LAST_RESORT};
+
+static bool needs_wide_cells(size_t nodes) {
+    return nodes > 1 << MEMO_NARROW_BITS;
+}
+
+static size_t cell_size(const rondo_memo *memo) {
+    return memo->wide ? sizeof(uint64_t) : sizeof(uint32_t);
+}
+
+bool rondo_memo_init(rondo_memo *memo, size_t slots, size_t nodes) {
+    *memo = (rondo_memo){.slots = slots, .wide = needs_wide_cells(nodes)};
+    memo->cells = calloc(slots, cell_size(memo));
+    memo->noted = malloc(slots / SLOTS_PER_NOTED * sizeof *memo->noted);
+    return memo->cells != NULL && memo->noted != NULL;
 }
 
 void rondo_memo_free(rondo_memo *memo) {
-    free((void *)memo->cells);
+    free(memo->cells);
+    free(memo->noted);
+}
+
+bool rondo_memo_fits(const rondo_memo *memo, size_t slots, size_t nodes) {
+    return slots <= memo->slots && (memo->wide || !needs_wide_cells(nodes));
+}
+
+static void write_cell(const rondo_memo *memo, size_t slot, uint64_t cell) {
+    if (memo->wide) {
+        atomic_store_explicit((_Atomic uint64_t *)memo->cells + slot, cell, memory_order_relaxed);
+    } else {
+        atomic_store_explicit((_Atomic uint32_t *)memo->cells + slot, (uint32_t)cell,
+                              memory_order_relaxed);
+    }
+}
+
+void rondo_memo_note_for_good(const rondo_memo *memo, size_t slot, const rondo_index *nodes,
+                              rondo_reason reason) {
+    uint64_t cell = 1;
+    while (rondo_memo_reasons[cell] != reason) {
+        cell++;
+    }
+    unsigned bits = memo->wide ? MEMO_WIDE_BITS : MEMO_NARROW_BITS;
+    for (unsigned i = 0; i < MEMO_DEPTH; i++) {
+        cell |= (uint64_t)nodes[i] << (MEMO_REASON_BITS + bits * i);
+    }
+    write_cell(memo, slot, cell);
+}
+
+void rondo_memo_note(rondo_memo *memo, size_t slot, const rondo_index *nodes, rondo_reason reason) {
+    rondo_memo_note_for_good(memo, slot, nodes, reason);
+    if (memo->noted_count < memo->slots / SLOTS_PER_NOTED) {
+        memo->noted[memo->noted_count] = (uint32_t)slot;
+    }
+    memo->noted_count++;
 }
 
 void rondo_memo_forget(rondo_memo *memo) {
-    if (++memo->stamp == MEMO_STAMPS) {
-        memset((void *)memo->cells, 0, memo->count * sizeof *memo->cells);
-        memo->stamp = 1;
+    if (memo->noted_count > memo->slots / SLOTS_PER_NOTED) {
+        memset(memo->cells, 0, memo->slots * cell_size(memo));
+    } else {
+        for (size_t i = 0; i < memo->noted_count; i++) {
+            write_cell(memo, memo->noted[i], 0);
+        }
     }
+    memo->noted_count = 0;
 }

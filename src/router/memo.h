@@ -2,8 +2,8 @@
  * The first three of each slot's list, noted when first worked out. Past the ring's own table a
  * slot's order costs a scan of the nodes, which this pays once per slot and not once per key.
  *
- * A cell is one word: three nodes, the head's reason, the slot's bits that the cell's place does
- * not give, and a stamp. Changing the stamp forgets every cell at once.
+ * A cell is one word, so threads can share a memo: the head's reason, or 0 for an empty cell, under
+ * three nodes. Reading one is mostly a wait for memory, so the word is as narrow as will do.
  */
 #ifndef RONDO_ROUTER_MEMO_H
 #define RONDO_ROUTER_MEMO_H
@@ -16,56 +16,59 @@
 
 enum {
     MEMO_DEPTH = 3,
-    MEMO_MAX_CELLS = 1 << 18,
-    MEMO_REASON_SHIFT = 48,
-    MEMO_LABEL_SHIFT = 51,
-    MEMO_TAGS = RONDO_MAX_POINTS / MEMO_MAX_CELLS,
-    MEMO_STAMPS = (1 << (64 - MEMO_LABEL_SHIFT)) / MEMO_TAGS
+    MEMO_REASON_BITS = 2,
+    MEMO_NARROW_BITS = 10, /* of a node, in a cell of 32 */
+    MEMO_WIDE_BITS = 16
 };
 
-_Static_assert(RONDO_REASON_LAST_RESORT < 1 << (MEMO_LABEL_SHIFT - MEMO_REASON_SHIFT),
-               "a cell has room for the reason of any list's head");
-
 typedef struct rondo_memo {
-    _Atomic uint64_t *cells;
-    size_t count;
-    uint32_t stamp; /* from 1 */
+    void *cells;
+    size_t slots;
+    bool wide;
+    uint32_t *noted; /* the first slots noted, so that forgetting a few need not clear all */
+    size_t noted_count;
 } rondo_memo;
 
-bool rondo_memo_init(rondo_memo *memo, size_t slots);
+/* Memory is taken only as cells are filled in. Free the memo even after a failure. */
+bool rondo_memo_init(rondo_memo *memo, size_t slots, size_t nodes);
 void rondo_memo_free(rondo_memo *memo);
+
+bool rondo_memo_fits(const rondo_memo *memo, size_t slots, size_t nodes);
+
+/* Safe from many threads. `reason` is one that a list's head can have outside slow start. */
+void rondo_memo_note_for_good(const rondo_memo *memo, size_t slot, const rondo_index *nodes,
+                              rondo_reason reason);
+
+/* The same, for a memo of one thread's own that it will forget. */
+void rondo_memo_note(rondo_memo *memo, size_t slot, const rondo_index *nodes, rondo_reason reason);
 void rondo_memo_forget(rondo_memo *memo);
 
-ALWAYS_INLINE _Atomic uint64_t *memo_cell(const rondo_memo *memo, size_t slot) {
-    return &memo->cells[slot % MEMO_MAX_CELLS];
+extern const uint8_t rondo_memo_reasons[1 << MEMO_REASON_BITS];
+
+ALWAYS_INLINE bool memo_unpack(uint64_t cell, unsigned bits, rondo_index *nodes,
+                               rondo_reason *reason) {
+    for (unsigned i = 0; i < MEMO_DEPTH; i++) {
+        nodes[i] = (rondo_index)(cell >> (MEMO_REASON_BITS + bits * i) & ((1U << bits) - 1));
+    }
+    *reason = rondo_memo_reasons[cell % COUNT_OF(rondo_memo_reasons)];
+    return cell != 0;
 }
 
-ALWAYS_INLINE uint64_t memo_label(const rondo_memo *memo, size_t slot) {
-    return memo->stamp * MEMO_TAGS + slot / MEMO_MAX_CELLS;
-}
-
-/* On a hit, `nodes` gets MEMO_DEPTH entries, padded as they were noted. */
+/* Writes MEMO_DEPTH nodes, which mean nothing unless it returns true. */
 ALWAYS_INLINE bool memo_recall(const rondo_memo *memo, size_t slot, rondo_index *nodes,
                                rondo_reason *reason) {
-    uint64_t cell = atomic_load_explicit(memo_cell(memo, slot), memory_order_relaxed);
-    if (UNLIKELY(cell >> MEMO_LABEL_SHIFT != memo_label(memo, slot))) {
-        return false;
+    if (memo->wide) {
+        _Atomic uint64_t *cell = (_Atomic uint64_t *)memo->cells + slot;
+        return memo_unpack(atomic_load_explicit(cell, memory_order_relaxed), MEMO_WIDE_BITS, nodes,
+                           reason);
     }
-    for (size_t i = 0; i < MEMO_DEPTH; i++) {
-        nodes[i] = (rondo_index)(cell >> 16 * i);
-    }
-    *reason = (rondo_reason)((cell & ((1ULL << MEMO_LABEL_SHIFT) - 1)) >> MEMO_REASON_SHIFT);
-    return true;
+    _Atomic uint32_t *cell = (_Atomic uint32_t *)memo->cells + slot;
+    return memo_unpack(atomic_load_explicit(cell, memory_order_relaxed), MEMO_NARROW_BITS, nodes,
+                       reason);
 }
 
-ALWAYS_INLINE void memo_note(const rondo_memo *memo, size_t slot, const rondo_index *nodes,
-                             rondo_reason reason) {
-    uint64_t cell = memo_label(memo, slot) << MEMO_LABEL_SHIFT;
-    cell |= (uint64_t)reason << MEMO_REASON_SHIFT;
-    for (size_t i = 0; i < MEMO_DEPTH; i++) {
-        cell |= (uint64_t)nodes[i] << 16 * i;
-    }
-    atomic_store_explicit(memo_cell(memo, slot), cell, memory_order_relaxed);
+ALWAYS_INLINE void memo_prefetch(const rondo_memo *memo, size_t slot) {
+    __builtin_prefetch((const uint32_t *)memo->cells + (slot << memo->wide));
 }
 
 #endif

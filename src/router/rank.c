@@ -7,12 +7,9 @@
 
 #include <stdlib.h>
 
-#pragma weak rondo_ring_preference_list
-#pragma weak rondo_ring_partition
-
 enum {
     /* On slots, timing one node by itself costs about as much as scanning this many together. */
-    NODES_SCANNED_PER_TIMING = 8
+    NODES_SCANNED_PER_TIMING = 24
 };
 
 typedef struct ranking {
@@ -56,9 +53,15 @@ void rondo_ranker_free(rondo_ranker *ranker) {
 /* ---- Finding the next node of a kind ---- */
 
 static void read_order(ranking *r, size_t depth) {
-    const rondo_ring *ring = r->query.roster->ring;
+    const rondo_roster *roster = r->query.roster;
+    const rondo_ring *ring = roster->ring;
     r->known = min_size(depth, ring->depth);
-    ring->lookups.place(ring, r->query.hash, r->known, r->room->order);
+    if (roster->slots != NULL && r->known > TABLED) {
+        uint32_t slot = (uint32_t)(r->query.hash >> roster->slots->shift);
+        r->known = rondo_slots_scan_on(roster->slots, slot, r->known, ring->depth, r->room->order);
+    } else {
+        ring->lookups.place(ring, r->query.hash, r->known, r->room->order);
+    }
 }
 
 static bool is_available(const ranking *r, rondo_index node) {
@@ -100,10 +103,12 @@ static rondo_index next_of(ranking *r, pass *p, size_t wanted) {
     wanted = min_size(wanted, p->left);
     for (; p->at < nodes; p->at++) {
         if (p->at == r->known) {
-            if (roster->slots != NULL && p->left * wanted <= nodes / NODES_SCANNED_PER_TIMING) {
+            size_t further = max_size(r->known / 2, wanted * nodes / p->left + 1);
+            if (roster->slots != NULL &&
+                p->left * wanted <= nodes / NODES_SCANNED_PER_TIMING + 2 * (r->known + further)) {
                 return first_to_arrive(r, p);
             }
-            read_order(r, r->known + max_size(r->known, (wanted + 1) * nodes / p->left));
+            read_order(r, r->known + further);
         }
         if (qualifies(r, p, r->room->order[p->at])) {
             return r->room->order[p->at++];

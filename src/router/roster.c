@@ -72,7 +72,7 @@ static bool prepare_slots(rondo_roster *roster) {
         roster->contender[roster->slots->contenders[number].index] = (uint16_t)number;
     }
     return roster->zone_count == 1 ||
-           rondo_memo_init(&roster->ideal_lists, roster->ring->arc_count);
+           rondo_memo_init(&roster->ideal_lists, roster->ring->arc_count, roster->count);
 }
 
 static bool prepare(rondo_roster *roster) {

@@ -33,6 +33,13 @@ static bool own_view_is_current(const rondo_router *router, const rondo_request 
                atomic_load_explicit(&router->shared->ram_revision, memory_order_acquire);
 }
 
+/* Slots have a memo for short lists, and a scan is too dear for a guess at long ones. */
+static bool is_worth_trying_order(const rondo_roster *roster, const rondo_view *view,
+                                  size_t depth) {
+    return view->plain || depth == 1 ||
+           (roster->layout == RONDO_LAYOUT_CONTINUUM && depth <= MEMO_DEPTH);
+}
+
 rondo_status rondo_route_begin(rondo_route *route, rondo_router *router,
                                const rondo_request *request, size_t longest_key, rondo_error *err) {
     if (UNLIKELY(!router_is_current(router, request->now_ms) ||
@@ -54,6 +61,7 @@ rondo_status rondo_route_begin(rondo_route *route, rondo_router *router,
         .pin = RONDO_NO_NODE,
         .ramping = request->now_ms < router->ramps_end_ms,
     };
+    route->tries_order = is_worth_trying_order(roster, view, route->depth);
     if (request->pin != NULL) {
         rondo_step pin = rondo_route_judge_pin(route);
         route->pin = pin.place == 0 ? pin.node : RONDO_NO_NODE;

@@ -96,10 +96,11 @@ static bool make_room(rondo_router *router, const rondo_roster *roster,
         router->work = work;
         router->epoch = 0;
     }
-    size_t cells = roster->slots != NULL ? min_size(roster->ring->arc_count, MEMO_MAX_CELLS) : 0;
-    if (cells > router->memo.count) {
+    size_t slots = roster->ring->arc_count;
+    if (roster->slots != NULL && !rondo_memo_fits(&router->memo, slots, roster->count)) {
         rondo_memo memo;
-        if (!rondo_memo_init(&memo, cells)) {
+        if (!rondo_memo_init(&memo, slots, roster->count)) {
+            rondo_memo_free(&memo);
             return false;
         }
         rondo_memo_free(&router->memo);
@@ -160,20 +161,32 @@ static bool copy_under_lock(rondo_router *router, const rondo_request *request, 
     return true;
 }
 
+/* Every list is as long as the next, unless a node under pressure heads some and not others. */
+static void plan_express_path(rondo_router *router) {
+    const rondo_view *view = &router->work.view;
+    bool open = router->roster->slots != NULL && router->roster->ring->tag[0] == '\0' &&
+                router->cache.capacity == 0 && router->options.load_factor == 0 &&
+                (view->healthy || !router->options.strict) &&
+                (view->backups >= MEMO_DEPTH || view->backups == view->open);
+    router->express_from_ms = open ? router->ramps_end_ms : RONDO_FOREVER;
+    for (size_t replicas = 0; replicas <= MEMO_DEPTH; replicas++) {
+        router->express_counts[replicas] =
+            (uint8_t)min_size(replicas != 0 ? replicas : RONDO_DEFAULT_REPLICAS, view->backups);
+    }
+}
+
 static void start_epoch(rondo_router *router) {
     const rondo_roster *roster = router->roster;
     rondo_view_regroup(&router->work.view, roster);
     rondo_cache_clear(&router->cache);
-    if (roster->slots != NULL) {
-        rondo_memo_forget(&router->memo);
-    }
+    rondo_memo_forget(&router->memo);
+    router->lists = router->work.view.healthy ? &roster->ideal_lists : &router->memo;
 
     bool ramps = router->options.slow_start_ms > 0 && roster->layout != RONDO_LAYOUT_PARTITIONS &&
                  roster->last_joined_ms > roster->first_joined_ms;
     router->ramps_end_ms =
         ramps ? time_after(roster->last_joined_ms, router->options.slow_start_ms) : INT64_MIN;
-    router->express = roster->slots != NULL && roster->ring->tag[0] == '\0' &&
-                      router->cache.capacity == 0 && router->options.load_factor == 0;
+    plan_express_path(router);
 }
 
 rondo_status rondo_router_catch_up(rondo_router *router, const rondo_request *request,

@@ -27,7 +27,10 @@ struct rondo_router {
     rondo_roster *roster;
     rondo_router_options options;
     int64_t ramps_end_ms; /* from then on, every node admits all its keys */
-    bool express;         /* see assign.c */
+
+    /* The express path of assign.c: from when it is open, and its count for each `replicas`. */
+    int64_t express_from_ms;
+    uint8_t express_counts[MEMO_DEPTH + 1];
 
     /* What `own_view` was judged by. */
     uint64_t own_epoch;
@@ -35,7 +38,8 @@ struct rondo_router {
     uint32_t own_minimum_mb;
 
     rondo_index shortlist[MEMO_DEPTH];
-    rondo_memo memo; /* on slots, the lists of `view` */
+    rondo_memo memo;         /* on slots, the lists of `view` while it is not healthy */
+    const rondo_memo *lists; /* that, or else the roster's ideal lists */
     rondo_cache cache;
     rondo_workspace work;
     char after[CACHE_LINE_PAIR];

@@ -1,12 +1,29 @@
 /* The start of a key's ranked list, from the cheapest source that has it. */
+#include "ring/slots/lookups.h"
 #include "router/route.h"
 
-static bool all_good(const rondo_view *view, const rondo_index *nodes, size_t count) {
+/*
+ * Whether these first nodes of an order, or of an ideal list, also begin the key's list. Each node
+ * of a list is the best of those left, so the ill health of others cannot change it.
+ */
+ALWAYS_INLINE bool stands(const rondo_query *query, const rondo_index *nodes, size_t count) {
     unsigned standings = STANDING_GOOD;
-    for (size_t i = 0; i < count; i++) {
-        standings |= view->standing[nodes[i]];
+    for (size_t i = 1; i < count; i++) {
+        standings |= query->view->standing[nodes[i]];
     }
-    return standings == STANDING_GOOD;
+    return (standings == STANDING_GOOD) & query->view->is_open[nodes[0]];
+}
+
+/* Whether no zone preference could reorder these first nodes of an order. */
+ALWAYS_INLINE bool is_spread(const rondo_roster *roster, const rondo_index *nodes, size_t count) {
+    if (roster->zone_count == 1 || count == 1) {
+        return true;
+    }
+    const uint16_t *zone = roster->zone;
+    uint16_t last = zone[nodes[count - 1]];
+    return count <= MEMO_DEPTH &&
+           (zone[nodes[0]] != last) &
+               (count == 2 || ((zone[nodes[0]] != zone[nodes[1]]) & (zone[nodes[1]] != last)));
 }
 
 /* Rank as deep as a memo goes, into the handle's shortlist. */
@@ -14,47 +31,48 @@ static rondo_reason rank_shortlist(rondo_router *router, const rondo_query *quer
     size_t depth = min_size(MEMO_DEPTH, query->roster->longest_list);
     rondo_list list = rondo_rank(&router->work.ranker, query, depth);
     for (size_t i = 0; i < MEMO_DEPTH; i++) {
-        router->shortlist[i] = i < list.count ? list.nodes[i] : RONDO_NO_NODE;
+        router->shortlist[i] = i < list.count ? list.nodes[i] : 0;
     }
     return list.reason;
 }
 
-/* The list that the slot would have if every node were good. No change of health dates it. */
+/* The slot's list if every node were good, which no change of health dates. */
 static void find_ideal_shortlist(rondo_router *router, const rondo_query *query, size_t slot) {
     const rondo_roster *roster = query->roster;
     rondo_reason reason;
-    if (roster->zone_count == 1) {
-        roster->ring->lookups.place(roster->ring, query->hash, MEMO_DEPTH, router->shortlist);
-    } else if (!memo_recall(&roster->ideal_lists, slot, router->shortlist, &reason)) {
-        reason = rank_shortlist(router,
-                                &(rondo_query){roster, &roster->ideal, query->hash, RONDO_FOREVER});
-        memo_note(&roster->ideal_lists, slot, router->shortlist, reason);
+    if (roster->zone_count > 1 &&
+        memo_recall(&roster->ideal_lists, slot, router->shortlist, &reason)) {
+        return;
+    }
+    tabled_order(roster->slots, roster->slots->wide, query->hash, TABLED, router->shortlist);
+    if (roster->zone_count > 1) {
+        if (!is_spread(roster, router->shortlist, min_size(MEMO_DEPTH, roster->longest_list))) {
+            rank_shortlist(router,
+                           &(rondo_query){roster, &roster->ideal, query->hash, RONDO_FOREVER});
+        }
+        rondo_memo_note_for_good(&roster->ideal_lists, slot, router->shortlist, RONDO_REASON_OWNER);
     }
 }
 
-/* Each node of a list is the best of those left, so the ill health of others cannot change it. */
 static rondo_reason find_shortlist(rondo_router *router, const rondo_query *query, size_t slot) {
-    if (query->roster->longest_list >= MEMO_DEPTH) {
-        find_ideal_shortlist(router, query, slot);
-        if (all_good(query->view, router->shortlist, MEMO_DEPTH)) {
-            return RONDO_REASON_OWNER;
-        }
-    }
-    return rank_shortlist(router, query);
+    find_ideal_shortlist(router, query, slot);
+    size_t depth = min_size(MEMO_DEPTH, query->roster->longest_list);
+    return stands(query, router->shortlist, depth) ? RONDO_REASON_OWNER
+                                                   : rank_shortlist(router, query);
 }
 
 static rondo_list list_of_slot(rondo_router *router, const rondo_query *query, size_t depth) {
+    const rondo_view *view = query->view;
     size_t slot = (size_t)(query->hash >> query->roster->slots->shift);
     rondo_list list = {.nodes = router->shortlist};
-    if (query->view != &router->work.view) {
+    if (view->healthy || view != &router->work.view) {
         list.reason = find_shortlist(router, query, slot);
     } else if (!memo_recall(&router->memo, slot, router->shortlist, &list.reason)) {
         list.reason = find_shortlist(router, query, slot);
-        memo_note(&router->memo, slot, router->shortlist, list.reason);
+        rondo_memo_note(&router->memo, slot, router->shortlist, list.reason);
     }
-    for (size_t i = 0; i < depth; i++) {
-        list.count += list.nodes[i] != RONDO_NO_NODE;
-    }
+    bool pressed_head = view->standing[list.nodes[0]] == STANDING_PRESSED;
+    list.count = min_size(depth, view->backups + pressed_head);
     return list;
 }
 
@@ -62,12 +80,77 @@ rondo_list rondo_route_list(rondo_route *route, uint64_t hash) {
     rondo_router *router = route->router;
     const rondo_roster *roster = router->roster;
     rondo_query query = {roster, route->query.view, hash, RONDO_FOREVER};
-    if (query.view->plain) {
-        roster->ring->lookups.place(roster->ring, hash, route->depth, router->work.ranker.list);
-        return (rondo_list){router->work.ranker.list, route->depth, RONDO_REASON_OWNER};
+    size_t depth = route->depth;
+    if (query.view->open == 0) {
+        return (rondo_list){0};
     }
-    if (roster->slots != NULL && route->depth <= MEMO_DEPTH) {
-        return list_of_slot(router, &query, route->depth);
+    if (route->tries_order) {
+        rondo_index *nodes = router->work.ranker.list;
+        roster->ring->lookups.place(roster->ring, hash, depth, nodes);
+        if (query.view->plain ||
+            (is_spread(roster, nodes, depth) && stands(&query, nodes, depth))) {
+            return (rondo_list){nodes, depth, RONDO_REASON_OWNER};
+        }
     }
-    return rondo_rank(&router->work.ranker, &query, route->depth);
+    if (roster->slots != NULL && depth <= MEMO_DEPTH) {
+        return list_of_slot(router, &query, depth);
+    }
+    return rondo_rank(&router->work.ranker, &query, depth);
+}
+
+/* ---- The same for many hashes, so that they wait for memory together ---- */
+
+/* These two write the lists that they can, list the places of the rest, and count those. */
+static size_t lists_from_orders(const rondo_route *route, const uint64_t *hashes, size_t count,
+                                rondo_index *nodes, uint16_t *unsettled) {
+    const rondo_query *query = &route->query;
+    const rondo_ring *ring = query->roster->ring;
+    size_t depth = route->depth;
+    ring->lookups.place_batch(ring, hashes, count, depth, depth, nodes);
+    size_t left = 0;
+    for (size_t i = 0; !query->view->plain && i < count; i++, nodes += depth) {
+        unsettled[left] = (uint16_t)i;
+        left += !(is_spread(query->roster, nodes, depth) & stands(query, nodes, depth));
+    }
+    return left;
+}
+
+static size_t lists_from_memo(const rondo_route *route, const uint64_t *hashes, size_t count,
+                              rondo_index *nodes, uint16_t *unsettled) {
+    const rondo_memo memo = *route->router->lists;
+    unsigned shift = route->query.roster->slots->shift;
+    size_t depth = route->depth;
+    for (size_t i = 0; i < count; i++) {
+        memo_prefetch(&memo, (size_t)(hashes[i] >> shift));
+    }
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++, nodes += depth) {
+        rondo_index three[MEMO_DEPTH];
+        rondo_reason reason;
+        memo_recall(&memo, (size_t)(hashes[i] >> shift), three, &reason);
+        nodes[depth - 1] = three[2];
+        nodes[depth > 1] = three[1];
+        nodes[0] = three[0];
+        unsettled[left] = (uint16_t)i;
+        left += reason != RONDO_REASON_OWNER;
+    }
+    return left;
+}
+
+size_t rondo_route_owned_lists(const rondo_route *route, const uint64_t *hashes, size_t count,
+                               rondo_index *nodes, uint16_t *unsettled) {
+    const rondo_view *view = route->query.view;
+    if (!route->steered && !route->ramping && route->depth == route->replicas) {
+        if (route->tries_order) {
+            return lists_from_orders(route, hashes, count, nodes, unsettled);
+        }
+        if (route->query.roster->slots != NULL && view == &route->router->work.view &&
+            route->depth <= min_size(MEMO_DEPTH, view->backups)) {
+            return lists_from_memo(route, hashes, count, nodes, unsettled);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        unsettled[i] = (uint16_t)i;
+    }
+    return count;
 }

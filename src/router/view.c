@@ -46,6 +46,7 @@ void rondo_view_regroup(rondo_view *view, const rondo_roster *roster) {
         }
     }
     view->open = open;
+    view->backups = open - view->groups[STANDING_PRESSED].count;
     view->fair_weight = fair_weight;
     view->healthy = view->groups[STANDING_GOOD].count == roster->ring->depth;
     view->plain =

@@ -31,7 +31,8 @@ typedef struct rondo_view {
     bool *is_open;     /* per node, as preference lists want it */
     rondo_group groups[OPEN_STANDINGS];
     size_t open;        /* how many nodes can take new keys */
-    double fair_weight; /* of the nodes that can take a spill */
+    size_t backups;     /* how many can be backups, and so take a spill */
+    double fair_weight; /* of those */
     bool healthy;       /* every node that is in orders is good */
     bool plain;         /* each key's list is simply its order */
 } rondo_view;

@@ -9,8 +9,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#pragma weak rondo_ring_partition
-
 enum {
     MOST_SKIPS_IN_A_ROW = 12 /* a longer run is cut short; --json has it whole */
 };

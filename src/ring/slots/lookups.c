@@ -1,37 +1,5 @@
 /* Lookups in the table, with the hash compiled in and a copy for each width of entry. */
-#include "base/support.h"
-#include "hash/xxh3.h"
-#include "ring/slots/slots.h"
-
-/* XXH3 has a routine for each range of lengths. The first takes few registers and no stack. */
-enum {
-    SHORT_KEY = 32,
-    MEDIUM_KEY = 128
-};
-
-ALWAYS_INLINE uint64_t hash_of(const rondo_ring *ring, const void *key, size_t len) {
-    return LIKELY(len <= MEDIUM_KEY) ? XXH3_64bits(key, len) : ring->hasher.one(key, len);
-}
-
-ALWAYS_INLINE rondo_index entry(const void *column, bool wide, size_t at) {
-    return wide ? ((const rondo_index *)column)[at] : ((const uint8_t *)column)[at];
-}
-
-ALWAYS_INLINE rondo_index owner_at(const slots_table *table, bool wide, uint64_t hash) {
-    return entry(table->owners, wide, (size_t)(hash >> table->shift));
-}
-
-ALWAYS_INLINE void tabled_order(const slots_table *table, bool wide, uint64_t hash, size_t depth,
-                                rondo_index *order) {
-    size_t slot = (size_t)(hash >> table->shift);
-    order[0] = entry(table->owners, wide, slot);
-    if (depth > 1) {
-        order[1] = entry(table->backups, wide, 2 * slot);
-    }
-    if (depth > 2) {
-        order[2] = entry(table->backups, wide, 2 * slot + 1);
-    }
-}
+#include "ring/slots/lookups.h"
 
 ALWAYS_INLINE void place_batch(const slots_table *shared, bool wide, const uint64_t *hashes,
                                size_t count, size_t depth, size_t stride, rondo_index *orders) {
@@ -53,8 +21,6 @@ ALWAYS_INLINE void place_batch(const slots_table *shared, bool wide, const uint6
         tabled_order(&table, wide, hashes[i], depth, &orders[i * stride]);
     }
 }
-
-#define FLATTEN __attribute__((flatten))
 
 #define DEFINE_LOOKUPS(width, wide)                                                                \
     FLATTEN NEVER_INLINE static rondo_index width##_owner_of_any(const rondo_ring *ring,           \

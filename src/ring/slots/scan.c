@@ -7,13 +7,11 @@
 
 #include <string.h>
 
-#define KERNEL_SOURCE "ring/slots/scan_lanes.h"
-#include "hash/each_kernel.h"
-
 enum {
     GROUP = 64,       /* contenders shortlisted at a time: the bits of a mask */
     PASS_DEPTH = 512, /* a deeper order takes several passes, since nothing is allocated */
-    FEW = 32
+    COUNTED_BITS = 8,
+    MOST_COUNTED = 1 << COUNTED_BITS /* arrivals that are sorted by counting */
 };
 
 /* Times are never negative, so their bit patterns sort as they do. */
@@ -22,33 +20,29 @@ typedef struct arrival {
     size_t number;
 } arrival;
 
+/* The arrivals that come after `last` and by `latest`, as far as the contender `next`. */
 typedef struct arrivals {
+    uint32_t slot;
+    float reach;
+    arrival last;
+    int64_t latest;
+    size_t next;
     size_t count;
     arrival list[2 * PASS_DEPTH];
 } arrivals;
 
-static int64_t sortable(double time) {
+ALWAYS_INLINE int64_t sortable(double time) {
     int64_t bits;
     memcpy(&bits, &time, sizeof bits);
     return bits;
 }
 
-static bool before(arrival a, arrival b) {
+ALWAYS_INLINE bool before(arrival a, arrival b) {
     return (a.time < b.time) | ((a.time == b.time) & (a.number < b.number));
 }
 
-/* Counting what comes before each beats any sort that branches, for the usual handful. */
-static void sort_few(arrival *list, size_t count) {
-    arrival sorted[FEW];
-    for (size_t i = 0; i < count; i++) {
-        size_t place = 0;
-        for (size_t j = 0; j < count; j++) {
-            place += list[j].time < list[i].time + (j < i); /* gathered in order of number */
-        }
-        sorted[place] = list[i];
-    }
-    memcpy(list, sorted, count * sizeof *list);
-}
+#define KERNEL_SOURCE "ring/slots/scan_lanes.h"
+#include "hash/each_kernel.h"
 
 static void sift_down(arrival *heap, size_t count, size_t at, arrival moving) {
     for (size_t child; (child = 2 * at + 1) < count; at = child) {
@@ -61,12 +55,8 @@ static void sift_down(arrival *heap, size_t count, size_t at, arrival moving) {
     heap[at] = moving;
 }
 
-/* A heapsort, because qsort() may allocate. */
-static void sort(arrival *list, size_t count) {
-    if (count <= FEW) {
-        sort_few(list, count);
-        return;
-    }
+/* qsort() may allocate. */
+static void heapsort_arrivals(arrival *list, size_t count) {
     for (size_t i = count / 2; i-- > 0;) {
         sift_down(list, count, i, list[i]);
     }
@@ -83,48 +73,47 @@ static float reach_by(const slots_table *table, double horizon) {
     return (float)(reach < 1 ? 1 : reach > 1e28 ? 1e28 : reach);
 }
 
-/* Sort the arrivals that come after `last` and by `horizon`; at least PASS_DEPTH are kept. */
-static void gather(const slots_table *table, uint32_t slot, arrival last, double horizon,
-                   arrivals *found) {
-    static __typeof__(shortlist_baseline) *const shortlists[] = KERNEL_TABLE(shortlist);
-    __typeof__(shortlist_baseline) *shortlist = shortlists[rondo_kernel_active()];
-    float reach = reach_by(table, horizon);
-    int64_t latest = sortable(horizon);
-    size_t count = 0;
-    for (size_t first = 0; first < table->count; first += GROUP) {
-        if (count + GROUP > COUNT_OF(found->list)) {
-            sort(found->list, count);
-            count = PASS_DEPTH;
-            latest = found->list[count - 1].time;
+/* Sort the arrivals that come after `found->last` and by `horizon`, or at least PASS_DEPTH. */
+static void gather(const slots_table *table, double horizon, arrivals *found) {
+    static __typeof__(collect_baseline) *const collects[] = KERNEL_TABLE(collect);
+    static __typeof__(sort_few_baseline) *const sorts[] = KERNEL_TABLE(sort_few);
+    rondo_kernel kernel = rondo_kernel_active();
+    found->reach = reach_by(table, horizon);
+    found->latest = sortable(horizon);
+    found->next = found->count = 0;
+    for (;;) {
+        collects[kernel](table, found);
+        (found->count <= MOST_COUNTED ? sorts[kernel] : heapsort_arrivals)(found->list,
+                                                                           found->count);
+        if (found->next >= table->count) {
+            return;
         }
-        uint32_t ranks[GROUP];
-        uint64_t near =
-            shortlist(&table->blocks[first / BLOCK_SIZE], min_size(table->count - first, GROUP),
-                      slot, table->bits, reach, ranks);
-        for (; near != 0; near &= near - 1) {
-            size_t i = (size_t)__builtin_ctzll(near);
-            double time = arrival_time(&table->contenders[first + i], ranks[i], table->bits);
-            arrival next = {sortable(time), first + i};
-            found->list[count] = next;
-            count += (next.time <= latest) & before(last, next);
-        }
+        found->count = PASS_DEPTH;
+        found->latest = found->list[PASS_DEPTH - 1].time;
     }
-    sort(found->list, count);
-    found->count = count;
+}
+
+size_t rondo_slots_scan_on(const slots_table *table, uint32_t slot, size_t least, size_t most,
+                           rondo_index *order) {
+    arrivals found;
+    found.slot = slot;
+    found.last = (arrival){-1, 0};
+    double horizon = 0;
+    size_t done = 0;
+    while (done < least) {
+        size_t goal = min_size(least, done + PASS_DEPTH);
+        double expected = rondo_slots_horizon(table, goal, 1.25 * (double)goal + 3);
+        horizon = expected > 2 * horizon ? expected : 2 * horizon;
+        gather(table, horizon, &found);
+        size_t usable = min_size(found.count, most - done);
+        for (size_t i = 0; i < usable; i++) {
+            order[done++] = table->contenders[found.list[i].number].index;
+        }
+        found.last = usable > 0 ? found.list[usable - 1] : found.last;
+    }
+    return done;
 }
 
 void rondo_slots_scan(const slots_table *table, uint32_t slot, size_t depth, rondo_index *order) {
-    arrivals found;
-    arrival last = {-1, 0};
-    double horizon = 0;
-    for (size_t done = 0; done < depth;) {
-        size_t goal = min_size(depth, done + PASS_DEPTH);
-        double expected = rondo_slots_horizon(table, goal, 1.25 * (double)goal + 3);
-        horizon = expected > 2 * horizon ? expected : 2 * horizon;
-        gather(table, slot, last, horizon, &found);
-        for (size_t i = 0; i < found.count && done < goal; i++) {
-            last = found.list[i];
-            order[done++] = table->contenders[last.number].index;
-        }
-    }
+    rondo_slots_scan_on(table, slot, depth, depth, order);
 }

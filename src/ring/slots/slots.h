@@ -44,6 +44,10 @@ double rondo_slots_horizon(const slots_table *table, size_t depth, double arriva
 /* Work out a slot's order without the table, in time linear in the nodes. */
 void rondo_slots_scan(const slots_table *table, uint32_t slot, size_t depth, rondo_index *order);
 
+/* The same for `least` nodes and any more, up to `most`, that come for free. Returns how many. */
+size_t rondo_slots_scan_on(const slots_table *table, uint32_t slot, size_t least, size_t most,
+                           rondo_index *order);
+
 /* Fill `owners` and `backups`, and count each node's slots into `points`. False without memory. */
 bool rondo_slots_fill(slots_table *table, uint32_t *points);
 
