@@ -68,6 +68,10 @@ static uint64_t crc32a_by_tables(const void *key, size_t len) {
     return widen(~take_bytes(crc, load_last(key, len, len - at), len - at));
 }
 
+static void crc32a_by_tables_batch(const rondo_key *keys, size_t count, uint64_t *hashes) {
+    hash_in_turn(crc32a_by_tables, keys, count, hashes);
+}
+
 #if defined(__x86_64__)
 #include <immintrin.h>
 
@@ -117,32 +121,33 @@ CARRY_LESS static uint64_t crc32a_by_products(const void *key, size_t len) {
     }
     return widen(~reduce(sum));
 }
+
+CARRY_LESS static void crc32a_by_products_batch(const rondo_key *keys, size_t count,
+                                                uint64_t *hashes) {
+    hash_in_turn(crc32a_by_products, keys, count, hashes);
+}
 #endif
 
-typedef uint64_t crc_function(const void *key, size_t len);
-
-static crc_function *best_function(void) {
+rondo_hasher rondo_crc32a_hasher(void) {
 #if defined(__x86_64__)
     if (rondo_kernel_active() != RONDO_KERNEL_BASELINE && __builtin_cpu_supports("pclmul")) {
-        return crc32a_by_products;
+        return (rondo_hasher){crc32a_by_products, crc32a_by_products_batch};
     }
 #endif
-    return crc32a_by_tables;
+    return (rondo_hasher){crc32a_by_tables, crc32a_by_tables_batch};
 }
 
-uint64_t rondo_crc32a(const void *key, size_t len) {
-    return best_function()(key, len);
-}
-
-void rondo_crc32a_batch(const rondo_key *keys, size_t count, uint64_t *hashes) {
-    crc_function *crc = best_function();
-    for (size_t i = 0; i < count; i++) {
-        hashes[i] = crc(keys[i].bytes, keys[i].len);
-    }
+static uint64_t fifteen_bits(uint64_t crc32a) {
+    return widen(crc32a >> 48 & 0x7FFF);
 }
 
 uint64_t rondo_crc32(const void *key, size_t len) {
-    return widen(rondo_crc32a(key, len) >> 48 & 0x7FFF);
+    return fifteen_bits(rondo_crc32a_hasher().one(key, len));
 }
 
-DEFINE_BATCH_AS_LOOP(rondo_crc32)
+void rondo_crc32_batch(const rondo_key *keys, size_t count, uint64_t *hashes) {
+    rondo_crc32a_hasher().batch(keys, count, hashes);
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = fifteen_bits(hashes[i]);
+    }
+}

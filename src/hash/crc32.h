@@ -4,8 +4,8 @@
 
 #include "hash/hasher.h"
 
-uint64_t rondo_crc32a(const void *key, size_t len);
-void rondo_crc32a_batch(const rondo_key *keys, size_t count, uint64_t *hashes);
+/* The functions for the active kernel. */
+rondo_hasher rondo_crc32a_hasher(void);
 
 uint64_t rondo_crc32(const void *key, size_t len);
 void rondo_crc32_batch(const rondo_key *keys, size_t count, uint64_t *hashes);

@@ -9,13 +9,13 @@ typedef struct rondo_hasher {
     void (*batch)(const rondo_key *keys, size_t count, uint64_t *hashes);
 } rondo_hasher;
 
-/* Define `one`_batch for a hash that gains nothing from lanes. */
-#define DEFINE_BATCH_AS_LOOP(one)                                                                  \
-    void one##_batch(const rondo_key *keys, size_t count, uint64_t *hashes) {                      \
-        for (size_t i = 0; i < count; i++) {                                                       \
-            hashes[i] = one(keys[i].bytes, keys[i].len);                                           \
-        }                                                                                          \
+/* The batch of a hash that gains nothing from lanes. */
+static inline void hash_in_turn(uint64_t (*one)(const void *key, size_t len), const rondo_key *keys,
+                                size_t count, uint64_t *hashes) {
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = one(keys[i].bytes, keys[i].len);
     }
+}
 
 /* The functions for the active kernel. */
 rondo_hasher rondo_hasher_for(rondo_hash_kind kind);

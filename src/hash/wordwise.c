@@ -83,6 +83,14 @@ uint64_t rondo_jenkins(const void *key, size_t len) {
     return widen(state[2]);
 }
 
-DEFINE_BATCH_AS_LOOP(rondo_hsieh)
-DEFINE_BATCH_AS_LOOP(rondo_murmur)
-DEFINE_BATCH_AS_LOOP(rondo_jenkins)
+void rondo_hsieh_batch(const rondo_key *keys, size_t count, uint64_t *hashes) {
+    hash_in_turn(rondo_hsieh, keys, count, hashes);
+}
+
+void rondo_murmur_batch(const rondo_key *keys, size_t count, uint64_t *hashes) {
+    hash_in_turn(rondo_murmur, keys, count, hashes);
+}
+
+void rondo_jenkins_batch(const rondo_key *keys, size_t count, uint64_t *hashes) {
+    hash_in_turn(rondo_jenkins, keys, count, hashes);
+}

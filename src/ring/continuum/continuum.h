@@ -10,6 +10,9 @@
 
 extern const rondo_layout rondo_continuum_layout;
 
+/* The first node in a hash's order whose flag is set. One such node must have points. */
+rondo_index rondo_continuum_first_among(const rondo_ring *ring, uint64_t hash, const bool *wanted);
+
 typedef struct continuum_stem {
     size_t len;
     char bytes[RONDO_MAX_NAME_BYTES + sizeof ":65535"];

@@ -1,5 +1,6 @@
 /* Reading the table. */
 #include "base/support.h"
+#include "ring/continuum/continuum.h"
 #include "ring/continuum/table.h"
 
 #include <string.h>
@@ -94,6 +95,15 @@ static void place_one(const rondo_ring *ring, uint64_t hash, size_t depth, rondo
 static rondo_index find_owner(const rondo_ring *ring, const void *key, size_t len) {
     const continuum_table *table = ring->table;
     return node_of(table, arc_of(table, ring->hasher.one(key, len)));
+}
+
+rondo_index rondo_continuum_first_among(const rondo_ring *ring, uint64_t hash, const bool *wanted) {
+    const continuum_table *table = ring->table;
+    size_t arc = arc_of(table, hash);
+    while (!wanted[node_of(table, arc)]) {
+        arc = arc_after(table, arc);
+    }
+    return node_of(table, arc);
 }
 
 /* A lookup in a large table misses the cache twice. Many at once wait for memory together. */

@@ -92,7 +92,8 @@ static void add_numbered_labels(label_batch *batch, const continuum_member *memb
 static void make_chained_points(const continuum_member *members, size_t count,
                                 continuum_point *points) {
     for (const continuum_member *member = members; member < members + count; member++) {
-        uint32_t stem_crc = (uint32_t)(rondo_crc32a(member->stem.bytes, member->stem.len) >> 32);
+        uint32_t stem_crc =
+            (uint32_t)(rondo_hash(RONDO_HASH_CRC32A, member->stem.bytes, member->stem.len) >> 32);
         uint32_t position = 0;
         for (uint32_t i = 0; i < member->labels; i++) {
             position = rondo_crc32_append_word(stem_crc, position);

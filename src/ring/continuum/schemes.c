@@ -87,6 +87,19 @@ static const continuum_rules node_hashring = {
     .tie = TIE_FIRST, .takes_fractions = true, .max_weight = ANY_WEIGHT,
 };
 
+static const continuum_rules dalli = {
+    .stem = STEM_DALLI,
+    .separator = ":",
+    .count = COUNT_EXACT,
+    .base = 160,
+    .point_hash = RONDO_HASH_SHA1,
+    .points_per_label = 1,
+    .pick = PICK_AT_OR_BELOW,
+    .tie = TIE_LAST,
+    .takes_zero = true,
+    .max_weight = ANY_WEIGHT,
+};
+
 /* Its options supply the rest. */
 static const continuum_rules erlang_ketama = {
     .stem = STEM_AS_WRITTEN,
@@ -118,6 +131,7 @@ const rondo_scheme rondo_continuum_schemes[] = {
     {SCHEME("uhashring", uhashring, MD5_128), NAMED, .options = TAG},
     {SCHEME("uhashring-ketama", uhashring_ketama, MD5), NAMED, ORDERED, .options = TAG},
     {SCHEME("node-hashring", node_hashring, MD5), ORDERED, .options = TAG},
+    {SCHEME("dalli", dalli, CRC32A), ORDERED, .options = TAG},
     {SCHEME("erlang-ketama", erlang_ketama, MD5_BE), NAMED,
      .options = BIT(OPTION_COPIES) | BIT(OPTION_NO_EXPAND) | BIT(OPTION_MATCH) |
                 BIT(OPTION_SEPARATOR) | BIT(OPTION_EXPLICIT_COPIES)},

@@ -1,0 +1,1 @@
+rondo_add_test(continuum_vectors LABEL ring SOURCES vectors.c PACKAGES libcrypto)
