@@ -17,11 +17,14 @@ static inline size_t text_bom_len(const char *text, size_t len) {
     return len >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }
 
+static inline char text_lower(char c) {
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
 /* Whether `text` is the lower-case `word` in any letter case. */
 static inline bool text_is_word(const char *text, size_t len, const char *word) {
     for (size_t i = 0; i < len; i++) {
-        int lower = text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i];
-        if (word[i] == '\0' || lower != word[i]) {
+        if (word[i] == '\0' || text_lower(text[i]) != word[i]) {
             return false;
         }
     }
