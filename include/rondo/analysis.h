@@ -212,18 +212,21 @@ typedef enum rondo_verdict {
 /* One way of placing keys, and how it did. */
 typedef struct rondo_candidate {
     const char *scheme;
-    const char *key_hash; /* NULL for the scheme's own */
-    const char *hash_tag; /* NULL for none */
-    const char *flags;    /* the scheme and all its options, quoted for a shell */
+    const char *key_hash;   /* NULL for the scheme's own */
+    const char *point_hash; /* likewise */
+    const char *hash_tag;   /* NULL for none */
+    const char *flags;      /* the scheme and all its options, quoted for a shell */
     /* Some clients drop these from a list. That is tried only if nothing fits it as it stands. */
     bool without_names;
     bool without_weights;
+
     rondo_verdict verdict;
     size_t agreed;
-    size_t first_miss;  /* the first sample that disagrees, if one does */
-    size_t group;       /* from 0; fits share a group if no key was found to tell them apart */
-    bool proved_alike;  /* it places every possible key as the first of its group does */
-    const char *reason; /* why it was not tried, else NULL */
+    size_t first_miss;   /* the first sample that disagrees, if one does */
+    const char *instead; /* the address it gives that sample; NULL if none, or if all agree */
+    size_t group;        /* from 0; fits share a group if no key was found to tell them apart */
+    bool proved_alike;   /* it places every possible key as the first of its group does */
+    const char *reason;  /* why it was not tried, else NULL */
 } rondo_candidate;
 
 typedef struct rondo_identify_summary {
@@ -248,7 +251,7 @@ RONDO_API void rondo_identification_free(rondo_identification *found);
 
 RONDO_API const rondo_identify_summary *rondo_identify_summarize(const rondo_identification *found);
 
-/* Each candidate in turn, by verdict and then best first; NULL past the last. */
+/* Each candidate in turn, by verdict, then by group or best first; NULL past the last. */
 RONDO_API const rondo_candidate *rondo_identify_candidate(const rondo_identification *found,
                                                           size_t number);
 

@@ -19,6 +19,7 @@ RONDO_BEGIN_DECLS
 
 #define RONDO_SIM_MAX_USERS (1 << 24)
 #define RONDO_SIM_MAX_IN_FLIGHT (1 << 24)
+#define RONDO_SIM_MAX_SKEW 10
 
 /* All five honour weights. */
 typedef enum rondo_policy {
@@ -39,9 +40,9 @@ typedef struct rondo_sim_options {
     size_t users; /* with the keys "user-1" and up; 10,000 by default */
     /* Or `users` keys of your own. One that is repeated is one user, who asks that much more. */
     const rondo_key *keys;
-    double skew;           /* the k-th user asks in proportion to 1 / k^skew; from 0 to 10 */
+    double skew;           /* the k-th user asks in proportion to 1 / k^skew */
     uint64_t notice_after; /* requests between a failure and the policies' knowing of it */
-    size_t in_flight;      /* requests being served at once; by default 16 per server */
+    size_t in_flight;      /* requests being served at once; by default 100 per server */
     double load_factor;    /* the bound on load, over a fair share; 1.25 by default */
 } rondo_sim_options;
 
@@ -60,17 +61,17 @@ RONDO_API void rondo_sim_free(rondo_sim *sim);
 
 /* ---- One step at a time ---- */
 
-typedef enum rondo_outcome {
+typedef enum rondo_sim_outcome {
     RONDO_REACHED_DATA, /* served by the server that holds the user's data */
     RONDO_MISSED_DATA,  /* served by another, where the user starts again */
     RONDO_LOST          /* sent to a dead server, or there was none to send it to */
-} rondo_outcome;
+} rondo_sim_outcome;
 
 /* One request, and what each policy did with it. */
 typedef struct rondo_sim_request {
     size_t user;
     rondo_index server[RONDO_POLICIES]; /* RONDO_NO_NODE if none is thought to be up */
-    rondo_outcome outcome[RONDO_POLICIES];
+    rondo_sim_outcome outcome[RONDO_POLICIES];
 } rondo_sim_request;
 
 /* Draw the next request and send it under every policy. `request` may be NULL. */

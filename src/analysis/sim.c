@@ -9,8 +9,7 @@
 
 enum {
     DEFAULT_USERS = 10000,
-    IN_FLIGHT_PER_SERVER = 16,
-    MAX_SKEW = 10
+    IN_FLIGHT_PER_SERVER = 100
 };
 
 #define DEFAULT_LOAD_FACTOR 1.25
@@ -52,8 +51,8 @@ static rondo_status complete_options(rondo_sim_options *options, size_t servers,
         return FAIL(err, RONDO_ERR_LIMIT, "a simulation takes at most %d requests in flight",
                     RONDO_SIM_MAX_IN_FLIGHT);
     }
-    if (!(options->skew >= 0 && options->skew <= MAX_SKEW)) {
-        return FAIL(err, RONDO_ERR_INVALID, "the skew must be from 0 to %d", MAX_SKEW);
+    if (!(options->skew >= 0 && options->skew <= RONDO_SIM_MAX_SKEW)) {
+        return FAIL(err, RONDO_ERR_INVALID, "the skew must be from 0 to %d", RONDO_SIM_MAX_SKEW);
     }
     return RONDO_OK;
 }
@@ -165,7 +164,7 @@ void rondo_sim_free(rondo_sim *sim) {
 
 /* ---- Requests ---- */
 
-static rondo_outcome serve(rondo_sim *sim, sim_user *user, size_t policy, rondo_index server) {
+static rondo_sim_outcome serve(rondo_sim *sim, sim_user *user, size_t policy, rondo_index server) {
     rondo_sim_counters *counters = &sim->counters[policy];
     if (!rondo_sim_is_on(sim, server)) {
         counters->lost++;

@@ -2,6 +2,8 @@
 #include "analysis/sim.h"
 #include "base/support.h"
 
+#include <rondo/claim.h>
+
 #include <stdlib.h>
 
 static double weight_if_on(const rondo_sim *sim, size_t server) {
@@ -145,6 +147,9 @@ rondo_status rondo_sim_join(rondo_sim *sim, const rondo_node *node, rondo_error 
     rondo_status status = rondo_draft_copy(rondo_ring_draft(sim->ring), &draft, err);
     if (status == RONDO_OK) {
         status = rondo_draft_add(draft, &joining, err);
+    }
+    if (status == RONDO_OK && rondo_draft_layout(draft) == RONDO_LAYOUT_PARTITIONS) {
+        status = rondo_draft_claim(draft, RONDO_ANY_TRANSFERS, NULL, err);
     }
     if (status == RONDO_OK) {
         status = rondo_ring_build(draft, &ring, err);

@@ -43,7 +43,10 @@ int cli_print_diff_summary(const rondo_diff *diff, FILE *stream) {
         fprintf(stream,
                 "With %zu replicas, %s of lists change, and %.2f copies are made per 100 keys.\n",
                 summary->replicas, PERCENT(summary->lists_changed), 100 * summary->copies_made);
-        fprintf(stream, "%s of keys get a primary that held no copy.\n", PERCENT(summary->cold));
+    }
+    if (summary->replicas > 1 && summary->moved > 0) {
+        fprintf(stream, "%s of keys, or %s of those that move, get a primary that held no copy.\n",
+                PERCENT(summary->cold), PERCENT(summary->cold / summary->moved));
     }
     if (summary->caveat != NULL) {
         fprintf(stream, "%s\n", summary->caveat);
