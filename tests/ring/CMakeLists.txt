@@ -1,0 +1,7 @@
+rondo_add_test(draft LABEL ring SOURCES draft.c)
+rondo_add_test(plain_list LABEL ring SOURCES plain_list.c)
+rondo_add_test(ring LABEL ring SOURCES ring.c)
+rondo_add_test(slots_definition LABEL ring SOURCES slots_definition.c)
+rondo_add_test(slots_laws LABEL ring SOURCES slots_laws.c)
+rondo_add_pytest(slots_vectors LABEL ring FILES test_slots_vectors.py)
+rondo_add_test(xxh3 LABEL hash SOURCES xxh3.c PACKAGES libxxhash)
