@@ -1,0 +1,2 @@
+add_executable(libmemcached_filter libmemcached_filter.c)
+target_link_libraries(libmemcached_filter PRIVATE bench_harness)

@@ -1,0 +1,1 @@
+rondo_add_bench(slots SOURCES slots.c maglev.c)
