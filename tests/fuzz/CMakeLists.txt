@@ -1,0 +1,13 @@
+# Every build compiles the targets; that of scripts/fuzz links them with libFuzzer.
+file(GLOB targets CONFIGURE_DEPENDS *.c)
+foreach(source IN LISTS targets)
+    cmake_path(GET source STEM name)
+    if(RONDO_SANITIZE MATCHES fuzzer)
+        add_executable(fuzz_${name} ${source})
+        target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(fuzz_${name} OBJECT ${source})
+    endif()
+    target_compile_options(fuzz_${name} PRIVATE -Wno-missing-prototypes)
+    target_link_libraries(fuzz_${name} PRIVATE rondo_command test_support)
+endforeach()
