@@ -1,5 +1,6 @@
-# Compile `sources` once into `<name>_static` and `<name>_shared`, both called lib<file>.
-function(rondo_add_library name file)
+# Compile the sources once into `<name>_static` and `<name>_shared`, both called lib<file>. Other
+# projects know them as rondo::<public>_static and rondo::<public>.
+function(rondo_add_library name file public)
     cmake_parse_arguments(arg "" "" "SOURCES;USES;LINKS" ${ARGN})
     add_library(${name}_objects OBJECT ${arg_SOURCES})
     target_include_directories(${name}_objects PRIVATE include src)
@@ -15,12 +16,16 @@ function(rondo_add_library name file)
         set_target_properties(${name}_${kind} PROPERTIES
             OUTPUT_NAME ${file} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
     endforeach()
+    set_target_properties(${name}_static PROPERTIES EXPORT_NAME ${public}_static)
+    set_target_properties(${name}_shared PROPERTIES EXPORT_NAME ${public})
+    add_library(rondo::${public}_static ALIAS ${name}_static)
+    add_library(rondo::${public} ALIAS ${name}_shared)
     target_link_options(${name}_shared PRIVATE $<$<NOT:$<BOOL:${RONDO_SANITIZE}>>:-Wl,-z,defs>)
 endfunction()
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 rondo_sources(core_sources base hash ring router analysis)
-rondo_add_library(rondo rondo SOURCES ${core_sources})
+rondo_add_library(rondo rondo rondo SOURCES ${core_sources})
 target_include_directories(rondo_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 if(RONDO_TOOLS)
@@ -29,12 +34,8 @@ if(RONDO_TOOLS)
     find_library(CSV_LIBRARY csv REQUIRED)
     rondo_sources(store_sources config store)
     list(FILTER store_sources EXCLUDE REGEX "/store/etcd/")
-    if(store_sources)
-        rondo_add_library(rondo_store rondo-store SOURCES ${store_sources} USES rondo
-                          LINKS ${formats_LINK_LIBRARIES} ${CSV_LIBRARY})
-        target_include_directories(rondo_store_objects SYSTEM PRIVATE ${formats_INCLUDE_DIRS})
-        target_compile_definitions(rondo_store_objects PRIVATE _GNU_SOURCE)
-    else()
-        add_library(rondo_store_static ALIAS rondo_static)
-    endif()
+    rondo_add_library(rondo_store rondo-store store SOURCES ${store_sources} USES rondo
+                      LINKS ${formats_LIBRARIES} csv)
+    target_include_directories(rondo_store_objects SYSTEM PRIVATE ${formats_INCLUDE_DIRS})
+    target_compile_definitions(rondo_store_objects PRIVATE _GNU_SOURCE)
 endif()

@@ -3,6 +3,12 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# With those that another package provides.
+installed_packages() {
+    dpkg-query -Wf '${db:Status-Status} ${Package},${Provides}\n' | sed -n 's/^installed //p' |
+        tr , '\n' | awk '{ print $1 }' | sort -u
+}
+
 # Install the packages named in the given files of scripts/packages/ (patterns allowed).
 install_packages() {
     local pattern wanted=() missing=() as_root=()
@@ -14,8 +20,7 @@ install_packages() {
         echo "Not Debian or Ubuntu, so assuming that you have: ${wanted[*]}" >&2
         return
     fi
-    mapfile -t missing < <(comm -23 <(printf '%s\n' "${wanted[@]}" | sort -u) \
-        <(dpkg-query -Wf '${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u))
+    mapfile -t missing < <(comm -23 <(printf '%s\n' "${wanted[@]}" | sort -u) <(installed_packages))
     if ((${#missing[@]} == 0)); then
         return
     fi

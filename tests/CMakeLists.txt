@@ -1,7 +1,6 @@
 find_package(PkgConfig REQUIRED)
 
-# Debian's own Python, since the peers and pytest are its packages.
-find_program(RONDO_PYTHON python3 HINTS /usr/bin)
+set(RONDO_PYTHON ${Python3_EXECUTABLE})
 
 # rondo_add_test(NAME LABEL part SOURCES file... [LINKS target...] [PACKAGES pkg-config-name...])
 # A cmocka program. If a package is missing the test fails and names it; the rest still build.
