@@ -13,8 +13,7 @@
 #include <string.h>
 
 enum {
-    COLD_KEYS = 4096,
-    USERS = 100000
+    COLD_KEYS = 4096
 };
 
 static bench_keys first_of(const bench_keys *keys, size_t count) {
@@ -130,33 +129,38 @@ static void time_threads(const bench_keys *keys) {
 
 /* ---- The cache ---- */
 
-/* Zipf's law over USERS keys: the n-th most frequent comes 1/n as often as the first. */
-static bench_keys skewed_from(const bench_keys *keys) {
+/* Zipf's law: of `users` keys, the n-th most frequent comes 1/n as often as the first. */
+static bench_keys skewed_from(const bench_keys *keys, size_t users) {
     bench_keys skewed = bench_keys_new(keys->count / 4, 1, 1);
     uint64_t seed = 1;
     for (size_t i = 0; i < skewed.count; i++) {
-        skewed.keys[i] = keys->keys[(size_t)pow(USERS, random_fraction(&seed))];
+        skewed.keys[i] = keys->keys[(size_t)pow((double)users, random_fraction(&seed))];
     }
     return skewed;
 }
 
 static void time_cache(const bench_keys *keys) {
     const char *const schemes[] = {"rondo", "nginx", "ketama", "riak"};
-    bench_keys traffic[] = {skewed_from(keys), first_of(keys, keys->count / 4)};
-    for (size_t i = 0; i < COUNT_OF(schemes); i++) {
-        subject off = subject_new(&(scenario){.scheme = schemes[i]}, 0);
-        subject on = subject_new(&(scenario){.scheme = schemes[i]}, 4096);
-        for (size_t t = 0; t < COUNT_OF(traffic); t++) {
-            bench_case cases[] = {{run_assign, &off, 0}, {run_assign, &on, 0}};
-            bench_race(cases, COUNT_OF(cases), &traffic[t]);
-            const char *kind = t == 0 ? "skewed" : "distinct";
-            bench_figure(cases[0].ns, "ns", "router, %s, %s keys, cache off", schemes[i], kind);
-            bench_figure(cases[1].ns, "ns", "router, %s, %s keys, cache on", schemes[i], kind);
-        }
+    const char *const kinds[] = {"4,000 skewed keys", "250,000 skewed keys", "distinct keys"};
+    bench_keys traffic[] = {skewed_from(keys, 4000), skewed_from(keys, 250000),
+                            first_of(keys, keys->count / 4)};
+    for (size_t i = 0; i < COUNT_OF(schemes) * COUNT_OF(traffic); i++) {
+        const char *scheme = schemes[i / COUNT_OF(traffic)];
+        const char *kind = kinds[i % COUNT_OF(traffic)];
+        subject off = subject_new(&(scenario){.scheme = scheme}, 0);
+        subject on = subject_new(&(scenario){.scheme = scheme}, 4096);
+        subject usual = subject_new(&(scenario){.scheme = scheme}, RONDO_CACHE_AUTO);
+        bench_case cases[] = {{run_assign, &off, 0}, {run_assign, &on, 0}, {run_assign, &usual, 0}};
+        bench_race(cases, COUNT_OF(cases), &traffic[i % COUNT_OF(traffic)]);
+        bench_figure(cases[0].ns, "ns", "router, %s, %s, cache off", scheme, kind);
+        bench_figure(cases[1].ns, "ns", "router, %s, %s, cache on", scheme, kind);
+        bench_figure(cases[2].ns, "ns", "router, %s, %s, by default", scheme, kind);
         rondo_router_free(off.router);
         rondo_router_free(on.router);
+        rondo_router_free(usual.router);
     }
     bench_keys_free(&traffic[0]);
+    bench_keys_free(&traffic[1]);
 }
 
 /* ---- Inputs far from the targets' ---- */

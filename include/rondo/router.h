@@ -5,7 +5,7 @@
  * Threads: a rondo_router is a handle, used by one thread at a time. rondo_router_share() makes
  * another on the same state. What one handle changes, the next assignment on any other obeys, and
  * each answer or batch comes from one consistent state. Between changes an assignment takes no
- * lock, and allocates only to go deeper than the handle has gone before.
+ * lock, unless it has a minimum of its own, and it allocates only for a new ring or cache.
  *
  * Indexes: every rondo_index, given or returned, is into rondo_router_ring(). A handle moves on to
  * a newer ring only inside the calls that return a status, so an index is good until the next of
@@ -45,7 +45,7 @@ typedef struct rondo_router_options {
     double load_factor;          /* bounds load if not 0; from 1 to 1,000 [0] */
     uint32_t load_floor;         /* no node spills with fewer requests in flight [4] */
     uint32_t slow_start_ms;      /* how long a joining node takes to admit all its keys [0] */
-    uint32_t cache_entries;      /* per handle; 0 for none [RONDO_CACHE_AUTO: where it pays] */
+    uint32_t cache_entries;      /* per handle; 0 for none [RONDO_CACHE_AUTO: while it pays] */
     bool strict;                 /* fail when the owner is down, with no stand-in [false] */
 } rondo_router_options;
 

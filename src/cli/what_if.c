@@ -3,6 +3,7 @@
 #include "base/support.h"
 #include "base/text.h"
 #include "cli/ring_source.h"
+#include "store/records.h"
 
 #include <stdlib.h>
 
@@ -64,32 +65,55 @@ static size_t longest_list(const rondo_ring *ring) {
     return min_size(longest, RONDO_MAX_NODES);
 }
 
+/* A stored ring brings its own options, and the command's add to those. */
+static int choose_options(const cli_args *args, rondo_router_options *options) {
+    uint64_t minimum_mb = options->min_free_ram_mb;
+    if (!cli_number(args, "min-free-ram", 0, UINT32_MAX, &minimum_mb)) {
+        return CLI_USAGE;
+    }
+    if (cli_given(args, "free-ram") && minimum_mb == 0 && !cli_given(args, "min-free-ram")) {
+        return cli_usage(args, "--free-ram needs --min-free-ram MB, to say how much is enough");
+    }
+    options->min_free_ram_mb = (uint32_t)minimum_mb;
+    options->strict = options->strict || cli_given(args, "strict");
+    options->load_factor = 0;
+    options->cache_entries = 0;
+    return CLI_OK;
+}
+
+static int make_router(const cli_args *args, rondo_document *document, rondo_router **router) {
+    rondo_ring *ring = NULL;
+    int status = choose_options(args, &document->settings.router);
+    if (status == CLI_OK) {
+        status = cli_build_ring(document->draft, cli_ring_name(args), &ring);
+    }
+    rondo_error err;
+    if (status == CLI_OK &&
+        (rondo_ring_check(ring, 0, &err) != RONDO_OK ||
+         rondo_router_new(ring, &document->settings.router, router, &err) != RONDO_OK)) {
+        status = cli_fail_with(&err);
+    }
+    rondo_ring_release(ring);
+    return status;
+}
+
 int cli_open_router(const cli_args *args, rondo_request *request, rondo_router **router) {
     *router = NULL;
     uint64_t replicas = request->replicas;
-    uint64_t minimum_mb = 0;
-    if (!cli_number(args, "replicas", 1, UINT32_MAX, &replicas) ||
-        !cli_number(args, "min-free-ram", 0, UINT32_MAX, &minimum_mb)) {
+    if (!cli_number(args, "replicas", 1, UINT32_MAX, &replicas)) {
         return CLI_USAGE;
     }
-    if (cli_given(args, "free-ram") && !cli_given(args, "min-free-ram")) {
-        return cli_usage(args, "--free-ram needs --min-free-ram MB, to say how much is enough");
+    rondo_document *document = NULL;
+    int status = cli_open_document(args, &document);
+    if (status == CLI_OK) {
+        status = make_router(args, document, router);
     }
-    rondo_ring *ring = NULL;
-    int status = cli_open_ring(args, &ring);
+    rondo_document_free(document);
     if (status != CLI_OK) {
         return status;
     }
-    request->replicas = min_size(replicas, longest_list(ring));
+    request->now_ms = rondo_store_now_ms();
+    request->replicas = min_size(replicas, longest_list(rondo_router_ring(*router)));
     request->pin = cli_value(args, "pin");
-
-    rondo_router_options options = rondo_router_defaults();
-    options.min_free_ram_mb = (uint32_t)minimum_mb;
-    options.strict = cli_given(args, "strict");
-    options.cache_entries = 0;
-    rondo_error err;
-    bool made = rondo_ring_check(ring, 0, &err) == RONDO_OK &&
-                rondo_router_new(ring, &options, router, &err) == RONDO_OK;
-    rondo_ring_release(ring);
-    return made ? suppose(args, *router, request->pin) : cli_fail_with(&err);
+    return suppose(args, *router, request->pin);
 }

@@ -10,9 +10,9 @@
 extern const cli_option cli_what_if_options[];
 
 /*
- * Make the router, which the caller frees, and fill in `request` from --pin and --replicas. It
- * comes with the number of replicas to use by default. Prints its own errors, and returns the exit
- * status.
+ * Make the router, which the caller frees, and fill in `request` from the clock, --pin and
+ * --replicas. It comes with the number of replicas to use by default. Prints its own errors, and
+ * returns the exit status.
  */
 int cli_open_router(const cli_args *args, rondo_request *request, rondo_router **router);
 

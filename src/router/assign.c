@@ -18,7 +18,7 @@ static rondo_list list_through_cache(rondo_route *route, const void *key, size_t
         line->reason = (uint8_t)list.reason;
     }
     *hash = line->hash;
-    return (rondo_list){line->nodes, min_size(line->count, route->depth), line->reason};
+    return (rondo_list){line->nodes, (uint32_t)min_size(line->count, route->depth), line->reason};
 }
 
 static NEVER_INLINE rondo_status assign_in_full(rondo_router *router, const void *key, size_t len,
@@ -26,20 +26,20 @@ static NEVER_INLINE rondo_status assign_in_full(rondo_router *router, const void
                                                 rondo_error *err) {
     *out = (rondo_assignment){.reason = RONDO_REASON_DOWN};
     rondo_route route;
-    rondo_status status = rondo_route_begin(&route, router, request, len, err);
+    rondo_status status = route_begin(&route, router, request, len, err);
     if (UNLIKELY(status != RONDO_OK)) {
         return status;
     }
     uint64_t hash = 0;
     rondo_list list;
-    if (router->cache.capacity > 0 && !request->own_minimum && len <= RONDO_MAX_CACHED_KEY_BYTES &&
-        route.depth <= RONDO_MAX_CACHED_REPLICAS) {
+    if (cache_is_awake(&router->cache) && !request->own_minimum &&
+        len <= RONDO_MAX_CACHED_KEY_BYTES && route.depth <= RONDO_MAX_CACHED_REPLICAS) {
         list = list_through_cache(&route, key, len, &hash, &out->cached);
     } else {
         hash = router->roster->ring->lookups.hash(router->roster->ring, key, len);
         list = rondo_route_list(&route, hash);
     }
-    status = rondo_route_finish(&route, hash, &list);
+    status = route_finish(&route, hash, &list);
     out->nodes = list.nodes;
     out->count = list.count;
     out->reason = list.reason;
@@ -62,8 +62,8 @@ ALWAYS_INLINE bool read_shortlist(rondo_router *router, uint64_t hash, size_t re
     rondo_reason reason = RONDO_REASON_OWNER;
     if (router->work.view.plain) {
         tabled_order(table, table->wide, hash, TABLED, router->shortlist);
-    } else if (!memo_recall(router->lists, (size_t)(hash >> table->shift), router->shortlist,
-                            &reason)) {
+    } else if (!memo_recall(router->express_lists, (size_t)(hash >> table->shift),
+                            router->shortlist, &reason)) {
         return false;
     }
     *out = (rondo_assignment){router->shortlist, router->express_counts[replicas], reason, false};

@@ -8,39 +8,37 @@ enum {
 
 typedef struct batch {
     rondo_route route;
-    rondo_index *nodes;    /* where the next list goes */
-    rondo_reason *reasons; /* likewise, or NULL */
+    rondo_index *nodes;
+    rondo_reason *reasons; /* or NULL */
     rondo_status status;   /* of the first key that failed */
     rondo_error *err;
 } batch;
 
-static void assign_one(batch *b, uint64_t hash, size_t place) {
+static void assign_one(batch *b, const rondo_chunk *chunk, size_t place) {
     rondo_route *route = &b->route;
-    rondo_list list = rondo_route_list(route, hash);
-    rondo_status status = rondo_route_finish(route, hash, &list);
+    rondo_list list = rondo_route_list(route, chunk->hashes[place]);
+    rondo_status status = route_finish(route, chunk->hashes[place], &list);
     if (UNLIKELY(status != RONDO_OK && b->status == RONDO_OK)) {
         b->status = rondo_route_refuse(route, status, b->err);
     }
+    rondo_index *nodes = &chunk->nodes[place * route->replicas];
     for (size_t at = 0; at < route->replicas; at++) {
-        b->nodes[place * route->replicas + at] = at < list.count ? list.nodes[at] : RONDO_NO_NODE;
+        nodes[at] = at < list.count ? list.nodes[at] : RONDO_NO_NODE;
     }
-    if (b->reasons != NULL) {
-        b->reasons[place] = list.reason;
+    if (chunk->reasons != NULL) {
+        chunk->reasons[place] = list.reason;
     }
 }
 
-static void assign_hashes(batch *b, const uint64_t *hashes, size_t count) {
-    const rondo_route *route = &b->route;
+/* The hashes are those of the keys from `first` on. */
+static void assign_hashes(batch *b, size_t first, const uint64_t *hashes, size_t count) {
     uint16_t unsettled[CHUNK];
-    size_t left = rondo_route_owned_lists(route, hashes, count, b->nodes, unsettled);
-    for (size_t i = 0; b->reasons != NULL && i < count; i++) {
-        b->reasons[i] = RONDO_REASON_OWNER;
-    }
+    rondo_chunk chunk = {hashes, count, &b->nodes[first * b->route.replicas],
+                         b->reasons != NULL ? &b->reasons[first] : NULL, unsettled};
+    size_t left = rondo_route_answer_quickly(&b->route, &chunk);
     for (size_t i = 0; i < left; i++) {
-        assign_one(b, hashes[unsettled[i]], unsettled[i]);
+        assign_one(b, &chunk, unsettled[i]);
     }
-    b->nodes += count * route->replicas;
-    b->reasons = b->reasons != NULL ? b->reasons + count : NULL;
 }
 
 rondo_status rondo_router_assign_hashed_batch(rondo_router *router, const uint64_t *hashes,
@@ -48,12 +46,12 @@ rondo_status rondo_router_assign_hashed_batch(rondo_router *router, const uint64
                                               rondo_index *nodes, rondo_reason *reasons,
                                               rondo_error *err) {
     batch b = {.nodes = nodes, .reasons = reasons, .err = err};
-    rondo_status status = rondo_route_begin(&b.route, router, request, 0, err);
+    rondo_status status = route_begin(&b.route, router, request, 0, err);
     if (status != RONDO_OK) {
         return status;
     }
     for (size_t done = 0; done < count; done += CHUNK) {
-        assign_hashes(&b, &hashes[done], min_size(count - done, CHUNK));
+        assign_hashes(&b, done, &hashes[done], min_size(count - done, CHUNK));
     }
     return b.status;
 }
@@ -66,7 +64,7 @@ rondo_status rondo_router_assign_batch(rondo_router *router, const rondo_key *ke
         longest_key = max_size(longest_key, keys[i].len);
     }
     batch b = {.nodes = nodes, .reasons = reasons, .err = err};
-    rondo_status status = rondo_route_begin(&b.route, router, request, longest_key, err);
+    rondo_status status = route_begin(&b.route, router, request, longest_key, err);
     if (status != RONDO_OK) {
         return status;
     }
@@ -75,7 +73,7 @@ rondo_status rondo_router_assign_batch(rondo_router *router, const rondo_key *ke
         uint64_t hashes[CHUNK];
         size_t step = min_size(count - done, CHUNK);
         ring->lookups.hash_batch(ring, &keys[done], step, hashes);
-        assign_hashes(&b, hashes, step);
+        assign_hashes(&b, done, hashes, step);
     }
     return b.status;
 }

@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    BUCKETS_PER_LINE = 4 /* short chains make the branches predictable */
+    BUCKETS_PER_LINE = 4, /* short chains make the branches predictable */
+    TRIALS_PER_REST = 32
 };
 
 bool rondo_cache_resize(rondo_cache *cache, uint32_t capacity) {
@@ -30,7 +31,7 @@ bool rondo_cache_resize(rondo_cache *cache, uint32_t capacity) {
     cache->buckets = buckets;
     cache->bucket_mask = bucket_count - 1;
     cache->capacity = capacity;
-    cache->used = 0;
+    cache->used = cache->trial_length = cache->trial_hits = 0;
     return true;
 }
 
@@ -88,6 +89,19 @@ static bool holds(const rondo_cache_line *line, uint32_t digest, const void *key
     return line->digest == digest && line->key_len == len && memcmp(line->key, key, len) == 0;
 }
 
+/*
+ * A hit saves about twice what a miss costs, and a mix of the two upsets the processor's guesses.
+ * A trial is long enough for keys that fit the cache to pass it from cold.
+ */
+static void judge(rondo_cache *cache, bool hit) {
+    cache->trial_hits += hit;
+    if (++cache->trial_length == 4 * cache->capacity) {
+        bool pays = 5 * cache->trial_hits >= 3 * cache->trial_length;
+        cache->rest = pays ? 0 : TRIALS_PER_REST * cache->trial_length;
+        cache->trial_hits = cache->trial_length = 0;
+    }
+}
+
 rondo_cache_line *rondo_cache_touch(rondo_cache *cache, const void *key, size_t len, size_t depth) {
     key = len > 0 ? key : "";
     uint32_t digest = (uint32_t)XXH3_64bits(key, len);
@@ -104,6 +118,9 @@ rondo_cache_line *rondo_cache_touch(rondo_cache *cache, const void *key, size_t 
     bool hit = cache->lines[at].depth >= depth;
     cache->hits += hit;
     cache->misses += !hit;
+    if (cache->automatic) {
+        judge(cache, hit);
+    }
     return &cache->lines[at];
 }
 

@@ -28,6 +28,10 @@ typedef struct rondo_cache {
     uint32_t bucket_mask;
     uint32_t capacity;
     uint32_t used;
+    bool automatic;        /* it rests whenever it does not pay */
+    uint32_t trial_length; /* lookups since it was last judged */
+    uint32_t trial_hits;
+    uint32_t rest; /* lookups still to go round it */
     uint64_t hits;
     uint64_t misses;
     uint64_t evictions;
@@ -36,6 +40,15 @@ typedef struct rondo_cache {
 /* A new capacity empties the cache and keeps its counters. On failure nothing changes. */
 bool rondo_cache_resize(rondo_cache *cache, uint32_t capacity);
 void rondo_cache_clear(rondo_cache *cache);
+
+/* Whether the next lookup should use the cache. */
+static inline bool cache_is_awake(rondo_cache *cache) {
+    if (cache->automatic && cache->rest > 0) {
+        cache->rest--;
+        return false;
+    }
+    return cache->capacity > 0;
+}
 
 /*
  * The line for a key, now the most recent. Unless its `depth` is at least the one given, this was

@@ -115,7 +115,7 @@ rondo_status rondo_router_explain(rondo_router *router, const void *key, size_t 
                                   rondo_error *err) {
     *out = (rondo_explanation){.pin = {RONDO_NO_NODE, -1, RONDO_REASON_UNKNOWN_PIN}};
     rondo_route route;
-    rondo_status status = rondo_route_begin(&route, router, request, len, err);
+    rondo_status status = route_begin(&route, router, request, len, err);
     if (status != RONDO_OK) {
         return status;
     }
@@ -126,7 +126,7 @@ rondo_status rondo_router_explain(rondo_router *router, const void *key, size_t 
         out->pin = rondo_route_judge_pin(&route);
     }
     rondo_list answer = rondo_route_list(&route, out->hash);
-    status = rondo_route_finish(&route, out->hash, &answer);
+    status = route_finish(&route, out->hash, &answer);
 
     judge_by_standing(&route, work->verdicts);
     judge_taken(&route, answer, work->verdicts);

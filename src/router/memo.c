@@ -10,16 +10,12 @@ enum {
 const uint8_t rondo_memo_reasons[] = {RONDO_REASON_DOWN, RONDO_REASON_OWNER, RONDO_REASON_STAND_IN,
                                       RONDO_REASON_LAST_RESORT};
 
-static bool needs_wide_cells(size_t nodes) {
-    return nodes > 1 << MEMO_NARROW_BITS;
-}
-
 static size_t cell_size(const rondo_memo *memo) {
     return memo->wide ? sizeof(uint64_t) : sizeof(uint32_t);
 }
 
 bool rondo_memo_init(rondo_memo *memo, size_t slots, size_t nodes) {
-    *memo = (rondo_memo){.slots = slots, .wide = needs_wide_cells(nodes)};
+    *memo = (rondo_memo){.slots = slots, .wide = nodes > 1 << MEMO_NARROW_BITS};
     memo->cells = calloc(slots, cell_size(memo));
     memo->noted = malloc(slots / SLOTS_PER_NOTED * sizeof *memo->noted);
     return memo->cells != NULL && memo->noted != NULL;
@@ -28,10 +24,6 @@ bool rondo_memo_init(rondo_memo *memo, size_t slots, size_t nodes) {
 void rondo_memo_free(rondo_memo *memo) {
     free(memo->cells);
     free(memo->noted);
-}
-
-bool rondo_memo_fits(const rondo_memo *memo, size_t slots, size_t nodes) {
-    return slots <= memo->slots && (memo->wide || !needs_wide_cells(nodes));
 }
 
 static void write_cell(const rondo_memo *memo, size_t slot, uint64_t cell) {

@@ -33,8 +33,6 @@ typedef struct rondo_memo {
 bool rondo_memo_init(rondo_memo *memo, size_t slots, size_t nodes);
 void rondo_memo_free(rondo_memo *memo);
 
-bool rondo_memo_fits(const rondo_memo *memo, size_t slots, size_t nodes);
-
 /* Safe from many threads. `reason` is one that a list's head can have outside slow start. */
 void rondo_memo_note_for_good(const rondo_memo *memo, size_t slot, const rondo_index *nodes,
                               rondo_reason reason);
@@ -54,7 +52,7 @@ ALWAYS_INLINE bool memo_unpack(uint64_t cell, unsigned bits, rondo_index *nodes,
     return cell != 0;
 }
 
-/* Writes MEMO_DEPTH nodes, which mean nothing unless it returns true. */
+/* Writes MEMO_DEPTH nodes. An empty cell gives false, RONDO_REASON_DOWN and meaningless nodes. */
 ALWAYS_INLINE bool memo_recall(const rondo_memo *memo, size_t slot, rondo_index *nodes,
                                rondo_reason *reason) {
     if (memo->wide) {

@@ -5,11 +5,14 @@
  */
 #include "router/rank.h"
 
+#include "ring/continuum/continuum.h"
+
 #include <stdlib.h>
 
 enum {
     /* On slots, timing one node by itself costs about as much as scanning this many together. */
-    NODES_SCANNED_PER_TIMING = 24
+    NODES_SCANNED_PER_TIMING = 24,
+    SPARE_STEPS = 6 /* on a continuum, walking a little too far is cheaper than walking twice */
 };
 
 typedef struct ranking {
@@ -33,18 +36,23 @@ bool rondo_ranker_init(rondo_ranker *ranker, size_t room) {
         .order = malloc(room * sizeof *ranker->order),
         .list = malloc(room * sizeof *ranker->list),
         .preferences = malloc(room * sizeof *ranker->preferences),
+        .few = malloc(room * sizeof *ranker->few),
+        .wanted = calloc(room, sizeof *ranker->wanted),
         .node_taken = calloc(room, sizeof *ranker->node_taken),
         .zone_taken = calloc(room, sizeof *ranker->zone_taken),
         .taken_zones = malloc(room * sizeof *ranker->taken_zones),
     };
     return ranker->order != NULL && ranker->list != NULL && ranker->preferences != NULL &&
-           ranker->node_taken != NULL && ranker->zone_taken != NULL && ranker->taken_zones != NULL;
+           ranker->few != NULL && ranker->wanted != NULL && ranker->node_taken != NULL &&
+           ranker->zone_taken != NULL && ranker->taken_zones != NULL;
 }
 
 void rondo_ranker_free(rondo_ranker *ranker) {
     free(ranker->order);
     free(ranker->list);
     free(ranker->preferences);
+    free(ranker->few);
+    free(ranker->wanted);
     free(ranker->node_taken);
     free(ranker->zone_taken);
     free(ranker->taken_zones);
@@ -52,13 +60,26 @@ void rondo_ranker_free(rondo_ranker *ranker) {
 
 /* ---- Finding the next node of a kind ---- */
 
+static void flag_nodes(bool *flags, const rondo_roster *roster, const rondo_index *nodes,
+                       size_t count, bool value) {
+    for (size_t i = 0; i < count; i++) {
+        if (nodes[i] < roster->count) {
+            flags[nodes[i]] = value;
+        }
+    }
+}
+
+static uint32_t slot_of(const ranking *r) {
+    return (uint32_t)(r->query.hash >> r->query.roster->slots->shift);
+}
+
 static void read_order(ranking *r, size_t depth) {
     const rondo_roster *roster = r->query.roster;
     const rondo_ring *ring = roster->ring;
     r->known = min_size(depth, ring->depth);
     if (roster->slots != NULL && r->known > TABLED) {
-        uint32_t slot = (uint32_t)(r->query.hash >> roster->slots->shift);
-        r->known = rondo_slots_scan_on(roster->slots, slot, r->known, ring->depth, r->room->order);
+        r->known =
+            rondo_slots_scan_on(roster->slots, slot_of(r), r->known, ring->depth, r->room->order);
     } else {
         ring->lookups.place(ring, r->query.hash, r->known, r->room->order);
     }
@@ -73,27 +94,37 @@ static bool qualifies(const ranking *r, const pass *p, rondo_index node) {
            !(p->new_zones && r->room->zone_taken[r->query.roster->zone[node]]);
 }
 
-/* When few nodes qualify they lie deep in the order, and it is quicker to time just those. */
-static rondo_index first_to_arrive(const ranking *r, const pass *p) {
-    const rondo_roster *roster = r->query.roster;
+/* List the nodes that qualify in `room->few`, a zone at a time, and count them. */
+static size_t list_qualified(const ranking *r, const pass *p) {
+    const uint16_t *zone = r->query.roster->zone;
     const rondo_group *group = &r->query.view->groups[p->standing];
-    uint32_t slot = (uint32_t)(r->query.hash >> roster->slots->shift);
-    size_t first = SIZE_MAX;
-    double first_time = 0;
+    size_t count = 0;
     for (size_t i = 0; i < group->count; i++) {
         rondo_index node = group->nodes[i];
-        if (p->new_zones && r->room->zone_taken[roster->zone[node]]) {
-            i += group->in_zone[roster->zone[node]] - 1U;
-        } else if (is_available(r, node)) {
-            size_t number = roster->contender[node];
-            double time = rondo_slots_time(roster->slots, number, slot);
-            if (first == SIZE_MAX || time < first_time || (time == first_time && number < first)) {
-                first = number;
-                first_time = time;
-            }
+        if (p->new_zones && r->room->zone_taken[zone[node]]) {
+            i += group->in_zone[zone[node]] - 1U;
+        } else {
+            r->room->few[count] = node;
+            count += is_available(r, node);
         }
     }
-    return first == SIZE_MAX ? RONDO_NO_NODE : roster->slots->contenders[first].index;
+    return count;
+}
+
+/* When few nodes qualify they lie deep in the order, and it is quicker to ask after just those. */
+static rondo_index first_of_few(const ranking *r, const pass *p) {
+    const rondo_roster *roster = r->query.roster;
+    size_t count = list_qualified(r, p);
+    if (count <= 1) {
+        return count == 1 ? r->room->few[0] : RONDO_NO_NODE;
+    }
+    if (roster->slots != NULL) {
+        return rondo_slots_first_among(roster->slots, slot_of(r), r->room->few, count);
+    }
+    flag_nodes(r->room->wanted, roster, r->room->few, count, true);
+    rondo_index first = rondo_continuum_first_among(roster->ring, r->query.hash, r->room->wanted);
+    flag_nodes(r->room->wanted, roster, r->room->few, count, false);
+    return first;
 }
 
 /* `wanted` is how many more nodes the list has room for. */
@@ -103,12 +134,14 @@ static rondo_index next_of(ranking *r, pass *p, size_t wanted) {
     wanted = min_size(wanted, p->left);
     for (; p->at < nodes; p->at++) {
         if (p->at == r->known) {
-            size_t further = max_size(r->known / 2, wanted * nodes / p->left + 1);
-            if (roster->slots != NULL &&
-                p->left * wanted <= nodes / NODES_SCANNED_PER_TIMING + 2 * (r->known + further)) {
-                return first_to_arrive(r, p);
+            /* Weights can upset the guess, so a second one goes much further. */
+            size_t depth = max_size(r->known + wanted * nodes / p->left + 1,
+                                    r->known > TABLED ? 3 * r->known : 0);
+            size_t scan_cost = roster->slots != NULL ? nodes / NODES_SCANNED_PER_TIMING : 0;
+            if (p->left * wanted <= scan_cost + 2 * depth) {
+                return first_of_few(r, p);
             }
-            read_order(r, r->known + further);
+            read_order(r, depth);
         }
         if (qualifies(r, p, r->room->order[p->at])) {
             return r->room->order[p->at++];
@@ -207,7 +240,8 @@ static rondo_list preference_list(rondo_ranker *ranker, const rondo_query *query
     const rondo_preference *head = &ranker->preferences[0];
     bool at_home = query->view->healthy ||
                    (!head->fallback && head->position == rondo_ring_partition(ring, query->hash));
-    return (rondo_list){ranker->list, count, at_home ? RONDO_REASON_OWNER : RONDO_REASON_STAND_IN};
+    return (rondo_list){ranker->list, (uint32_t)count,
+                        at_home ? RONDO_REASON_OWNER : RONDO_REASON_STAND_IN};
 }
 
 rondo_list rondo_rank(rondo_ranker *ranker, const rondo_query *query, size_t depth) {
@@ -215,7 +249,7 @@ rondo_list rondo_rank(rondo_ranker *ranker, const rondo_query *query, size_t dep
         return preference_list(ranker, query, depth);
     }
     ranking r = {.room = ranker, .query = *query};
-    read_order(&r, query->roster->slots != NULL ? TABLED : depth);
+    read_order(&r, query->roster->slots != NULL ? TABLED : depth + SPARE_STEPS);
     rondo_reason reason = take_head(&r);
     take_backups(&r, depth);
     if (query->admitted_by_ms != RONDO_FOREVER) {
@@ -229,20 +263,11 @@ rondo_list rondo_rank(rondo_ranker *ranker, const rondo_query *query, size_t dep
     for (size_t i = 0; i < r.count; i++) {
         ranker->node_taken[ranker->list[i]] = false;
     }
-    return (rondo_list){ranker->list, r.count, reason};
+    return (rondo_list){ranker->list, (uint32_t)r.count, reason};
 }
 
 rondo_index rondo_rank_owner(rondo_ranker *ranker, const rondo_query *query) {
     return find_owner(&(ranking){.room = ranker, .query = *query});
-}
-
-static void flag_nodes(rondo_ranker *ranker, const rondo_roster *roster, const rondo_index *nodes,
-                       size_t count, bool taken) {
-    for (size_t i = 0; i < count; i++) {
-        if (nodes[i] < roster->count) {
-            ranker->node_taken[nodes[i]] = taken;
-        }
-    }
 }
 
 rondo_index rondo_rank_last_resort(rondo_ranker *ranker, const rondo_query *query,
@@ -250,8 +275,8 @@ rondo_index rondo_rank_last_resort(rondo_ranker *ranker, const rondo_query *quer
     ranking r = {.room = ranker, .query = *query};
     r.query.admitted_by_ms = RONDO_FOREVER;
     pass p = {STANDING_PRESSED, false, query->view->groups[STANDING_PRESSED].count, 0};
-    flag_nodes(ranker, query->roster, tried, tried_count, true);
+    flag_nodes(ranker->node_taken, query->roster, tried, tried_count, true);
     rondo_index node = p.left > 0 ? next_of(&r, &p, 1) : RONDO_NO_NODE;
-    flag_nodes(ranker, query->roster, tried, tried_count, false);
+    flag_nodes(ranker->node_taken, query->roster, tried, tried_count, false);
     return node;
 }

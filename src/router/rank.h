@@ -16,7 +16,7 @@ typedef struct rondo_query {
 
 typedef struct rondo_list {
     const rondo_index *nodes;
-    size_t count;
+    uint32_t count;
     rondo_reason reason; /* why its head is first */
 } rondo_list;
 
@@ -25,6 +25,8 @@ typedef struct rondo_ranker {
     rondo_index *order;
     rondo_index *list;
     rondo_preference *preferences;
+    rondo_index *few;
+    bool *wanted;
     bool *node_taken;
     bool *zone_taken;
     uint16_t *taken_zones;

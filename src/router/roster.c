@@ -63,18 +63,6 @@ static void find_joining_times(rondo_roster *roster) {
     }
 }
 
-static bool prepare_slots(rondo_roster *roster) {
-    roster->contender = malloc(roster->count * sizeof *roster->contender);
-    if (roster->contender == NULL) {
-        return false;
-    }
-    for (size_t number = 0; number < roster->slots->count; number++) {
-        roster->contender[roster->slots->contenders[number].index] = (uint16_t)number;
-    }
-    return roster->zone_count == 1 ||
-           rondo_memo_init(&roster->ideal_lists, roster->ring->arc_count, roster->count);
-}
-
 static bool prepare(rondo_roster *roster) {
     size_t room = roster->count + 1;
     roster->zone = calloc(room, sizeof *roster->zone);
@@ -84,17 +72,20 @@ static bool prepare(rondo_roster *roster) {
     roster->free_ram_mb = calloc(room, sizeof *roster->free_ram_mb);
     roster->load = calloc(room, sizeof *roster->load);
     if (roster->zone == NULL || roster->by_zone == NULL || roster->members == NULL ||
-        roster->standing == NULL || roster->free_ram_mb == NULL || roster->load == NULL ||
-        !rondo_view_init(&roster->ideal, roster->count)) {
+        roster->standing == NULL || roster->free_ram_mb == NULL || roster->load == NULL) {
         return false;
     }
     list_ordered_nodes(roster);
+    find_joining_times(roster);
     if (!number_zones(roster)) {
         return false;
     }
-    find_joining_times(roster);
+    size_t slots = roster->slots != NULL && roster->zone_count > 1 ? roster->ring->arc_count : 0;
+    if (!rondo_view_init(&roster->ideal, roster->count, slots)) {
+        return false;
+    }
     rondo_view_regroup(&roster->ideal, roster);
-    return roster->slots == NULL || prepare_slots(roster);
+    return true;
 }
 
 rondo_roster *rondo_roster_new(const rondo_ring *ring) {
@@ -130,8 +121,6 @@ void rondo_roster_release(rondo_roster *roster) {
     }
     rondo_ring_release(roster->ring);
     rondo_view_free(&roster->ideal);
-    rondo_memo_free(&roster->ideal_lists);
-    free(roster->contender);
     free(roster->zone);
     free(roster->by_zone);
     free(roster->members);

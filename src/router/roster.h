@@ -3,7 +3,6 @@
 #define RONDO_ROUTER_ROSTER_H
 
 #include "ring/slots/slots.h"
-#include "router/memo.h"
 #include "router/view.h"
 
 #include <rondo/router.h>
@@ -24,16 +23,12 @@ struct rondo_roster {
     rondo_layout_kind layout;
     size_t longest_list;
     const slots_table *slots; /* NULL on other layouts */
-    uint16_t *contender;      /* on slots, each node's number in that table */
     uint16_t *zone;           /* a number per node; nodes without a zone share one */
     size_t zone_count;        /* at least 1 */
     rondo_index *by_zone;     /* the nodes that are in orders, zone by zone */
     int64_t first_joined_ms;
     int64_t last_joined_ms;
-    rondo_view ideal; /* every node good */
-
-    /* On slots with zones, the lists of the ideal view. Any handle fills it in. */
-    rondo_memo ideal_lists;
+    rondo_view ideal; /* every node good; with zones, any handle fills in its lists */
 
     /* Under the state's lock. The arrays after `members` repeat what handles read in bulk. */
     rondo_member *members;
@@ -54,5 +49,10 @@ void rondo_roster_release(rondo_roster *roster);
 
 /* Where the node at `node` in `from` is in `to`, or RONDO_NO_NODE. */
 rondo_index rondo_roster_follow(const rondo_roster *from, size_t node, const rondo_roster *to);
+
+/* The memo that has a view's lists. All healthy views share one. */
+ALWAYS_INLINE const rondo_memo *roster_lists(const rondo_roster *roster, const rondo_view *view) {
+    return view->healthy ? &roster->ideal.lists : &view->lists;
+}
 
 #endif

@@ -3,6 +3,12 @@
 
 #include "base/random.h"
 
+#include <string.h>
+
+enum {
+    LONGEST_NOT_KEPT = 9 /* see long_list() */
+};
+
 bool rondo_route_has_tried(const rondo_route *route, rondo_index node) {
     for (size_t i = 0; i < route->request->tried_count; i++) {
         if (route->request->tried[i] == node) {
@@ -24,56 +30,6 @@ rondo_step rondo_route_judge_pin(const rondo_route *route) {
         return (rondo_step){node, -1, RONDO_REASON_TRIED};
     }
     return (rondo_step){node, 0, RONDO_REASON_PINNED};
-}
-
-static bool own_view_is_current(const rondo_router *router, const rondo_request *request) {
-    return router->own_epoch == router->epoch &&
-           router->own_minimum_mb == request->min_free_ram_mb &&
-           router->own_ram_revision ==
-               atomic_load_explicit(&router->shared->ram_revision, memory_order_acquire);
-}
-
-/* Slots have a memo for short lists, and a scan is too dear for a guess at long ones. */
-static bool is_worth_trying_order(const rondo_roster *roster, const rondo_view *view,
-                                  size_t depth) {
-    return view->plain || depth == 1 ||
-           (roster->layout == RONDO_LAYOUT_CONTINUUM && depth <= MEMO_DEPTH);
-}
-
-rondo_status rondo_route_begin(rondo_route *route, rondo_router *router,
-                               const rondo_request *request, size_t longest_key, rondo_error *err) {
-    if (UNLIKELY(!router_is_current(router, request->now_ms) ||
-                 (request->own_minimum && !own_view_is_current(router, request)))) {
-        rondo_status status = rondo_router_catch_up(router, request, err);
-        if (status != RONDO_OK) {
-            return status;
-        }
-    }
-    const rondo_roster *roster = router->roster;
-    const rondo_view *view = request->own_minimum ? &router->work.own_view : &router->work.view;
-    size_t replicas = request->replicas != 0 ? request->replicas : RONDO_DEFAULT_REPLICAS;
-    *route = (rondo_route){
-        .router = router,
-        .request = request,
-        .query = {roster, view, 0, RONDO_FOREVER},
-        .replicas = replicas,
-        .depth = min_size(replicas, roster->longest_list),
-        .pin = RONDO_NO_NODE,
-        .ramping = request->now_ms < router->ramps_end_ms,
-    };
-    route->tries_order = is_worth_trying_order(roster, view, route->depth);
-    if (request->pin != NULL) {
-        rondo_step pin = rondo_route_judge_pin(route);
-        route->pin = pin.place == 0 ? pin.node : RONDO_NO_NODE;
-    }
-    route->steered =
-        route->pin != RONDO_NO_NODE || request->tried_count > 0 || router->options.load_factor != 0;
-    if (UNLIKELY(replicas > RONDO_MAX_NODES)) {
-        return FAIL(err, RONDO_ERR_LIMIT, "%zu replicas are more than the limit of %d", replicas,
-                    RONDO_MAX_NODES);
-    }
-    bool fits = longest_key <= RONDO_MAX_KEY_BYTES && roster->ring->depth > 0;
-    return LIKELY(fits) ? RONDO_OK : rondo_ring_check(roster->ring, longest_key, err);
 }
 
 /* ---- Slow start ---- */
@@ -123,15 +79,33 @@ static bool has_room(const rondo_route *route, rondo_index node) {
            router->options.load_factor * ((double)total + 1) * router->roster->nodes[node].weight;
 }
 
+/* A key that spills far is a hot one and will be back, so the last long list is kept. */
+static rondo_list long_list(const rondo_route *route, size_t *depth) {
+    rondo_workspace *work = &route->router->work;
+    rondo_long_list *kept = &work->long_list;
+    const rondo_query *query = &route->query;
+    if (kept->query.view != query->view || kept->query.hash != query->hash ||
+        kept->query.admitted_by_ms != query->admitted_by_ms || kept->depth < *depth) {
+        rondo_list list = rondo_rank(&work->ranker, query, *depth);
+        if (*depth <= LONGEST_NOT_KEPT) {
+            return list;
+        }
+        memcpy(kept->nodes, list.nodes, list.count * sizeof *list.nodes);
+        *kept = (rondo_long_list){*query, *depth, kept->nodes, list.count, list.reason};
+    }
+    *depth = kept->depth;
+    return (rondo_list){kept->nodes, kept->count, kept->reason};
+}
+
 /* Rank further, and say whether the list grew. `*depth` is what it was last asked for. */
-static bool deepen(rondo_route *route, rondo_list *list, size_t *depth) {
+static bool deepen(const rondo_route *route, rondo_list *list, size_t *depth) {
     size_t longest = route->query.roster->longest_list;
     size_t had = list->count;
     if (had < *depth || *depth == longest) {
         return false;
     }
-    *depth = min_size(3 * *depth + 1, longest);
-    *list = rondo_rank(&route->router->work.ranker, &route->query, *depth);
+    *depth = min_size(3 * *depth, longest);
+    *list = long_list(route, depth);
     return list->count > had;
 }
 
@@ -158,8 +132,16 @@ static rondo_step choose_primary(rondo_route *route, rondo_list *list, size_t *d
     return untried;
 }
 
+static bool keeps_its_head(const rondo_route *route, const rondo_list *list) {
+    if (list->count == 0 || route->request->tried_count > 0) {
+        return false;
+    }
+    return route->pin != RONDO_NO_NODE ? route->pin == list->nodes[0]
+                                       : has_room(route, list->nodes[0]);
+}
+
 /* The primary, and then the ranked list without it. */
-static rondo_list steer(rondo_route *route, rondo_list list) {
+static NEVER_INLINE rondo_list steer(rondo_route *route, rondo_list list) {
     size_t depth = route->depth;
     rondo_step primary = route->pin != RONDO_NO_NODE
                              ? (rondo_step){route->pin, 0, RONDO_REASON_PINNED}
@@ -181,7 +163,7 @@ static rondo_list steer(rondo_route *route, rondo_list list) {
             answer[count++] = node;
         }
     }
-    return (rondo_list){answer, count, primary.reason};
+    return (rondo_list){answer, (uint32_t)count, primary.reason};
 }
 
 /* ---- Together ---- */
@@ -195,11 +177,10 @@ static bool owner_is_lost(const rondo_route *route, const rondo_list *list) {
            rondo_route_has_tried(route, owner);
 }
 
-rondo_status rondo_route_finish(rondo_route *route, uint64_t hash, rondo_list *list) {
+rondo_status rondo_route_adjust(rondo_route *route, rondo_list *list) {
     rondo_query *query = &route->query;
-    query->hash = hash;
     if (route->ramping) {
-        query->admitted_by_ms = admitted_by(route, hash);
+        query->admitted_by_ms = admitted_by(route, query->hash);
         if (list->count > 0 && !is_all_admitted(query, list)) {
             *list = rondo_rank(&route->router->work.ranker, query, route->depth);
         }
@@ -209,8 +190,10 @@ rondo_status rondo_route_finish(rondo_route *route, uint64_t hash, rondo_list *l
         *list = (rondo_list){.reason = RONDO_REASON_DOWN};
         return RONDO_ERR_OWNER_DOWN;
     }
-    if (route->steered) {
+    if (route->steered && !keeps_its_head(route, list)) {
         *list = steer(route, *list);
+    } else if (route->pin != RONDO_NO_NODE) {
+        list->reason = RONDO_REASON_PINNED;
     }
     if (list->count == 0) {
         list->reason = RONDO_REASON_DOWN;

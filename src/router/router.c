@@ -63,48 +63,48 @@ static void workspace_free(rondo_workspace *work) {
     rondo_view_free(&work->view);
     rondo_view_free(&work->own_view);
     rondo_ranker_free(&work->ranker);
+    free(work->long_list.nodes);
     free(work->answer);
     free(work->verdicts);
     free(work->taken);
     free(work->walk);
 }
 
-static bool workspace_init(rondo_workspace *work, size_t room) {
+/* Free it even after a failure. */
+static bool workspace_init(rondo_workspace *work, size_t nodes, size_t slots, size_t longest_list) {
+    size_t room = max_size(nodes, longest_list) + 1;
     *work = (rondo_workspace){
-        .room = room,
+        .nodes = nodes,
+        .slots = slots,
+        .longest_list = longest_list,
+        .long_list.nodes = malloc(room * sizeof *work->long_list.nodes),
         .answer = malloc(room * sizeof *work->answer),
         .verdicts = malloc(room * sizeof *work->verdicts),
         .taken = malloc(room * sizeof *work->taken),
         .walk = malloc(room * sizeof *work->walk),
     };
-    return work->answer != NULL && work->verdicts != NULL && work->taken != NULL &&
-           work->walk != NULL && rondo_view_init(&work->view, room) &&
-           rondo_view_init(&work->own_view, room) && rondo_ranker_init(&work->ranker, room);
+    return work->long_list.nodes != NULL && work->answer != NULL && work->verdicts != NULL &&
+           work->taken != NULL && work->walk != NULL &&
+           rondo_view_init(&work->view, nodes, slots) &&
+           rondo_view_init(&work->own_view, nodes, slots) && rondo_ranker_init(&work->ranker, room);
 }
 
-/* Make the handle fit a roster as well as the one it has. That can cost it its snapshot. */
+/* Make the handle fit a roster as well as those it has had. That can cost it its snapshot. */
 static bool make_room(rondo_router *router, const rondo_roster *roster,
                       const rondo_router_options *options) {
-    size_t room = max_size(roster->count, roster->longest_list) + MEMO_DEPTH;
-    if (room > router->work.room) {
+    const rondo_workspace *had = &router->work;
+    size_t nodes = max_size(had->nodes, max_size(roster->count, 1));
+    size_t slots = max_size(had->slots, roster->slots != NULL ? roster->ring->arc_count : 0);
+    size_t longest_list = max_size(had->longest_list, roster->longest_list);
+    if (nodes > had->nodes || slots > had->slots || longest_list > had->longest_list) {
         rondo_workspace work;
-        if (!workspace_init(&work, room)) {
+        if (!workspace_init(&work, nodes, slots, longest_list)) {
             workspace_free(&work);
             return false;
         }
         workspace_free(&router->work);
         router->work = work;
         router->epoch = 0;
-    }
-    size_t slots = roster->ring->arc_count;
-    if (roster->slots != NULL && !rondo_memo_fits(&router->memo, slots, roster->count)) {
-        rondo_memo memo;
-        if (!rondo_memo_init(&memo, slots, roster->count)) {
-            rondo_memo_free(&memo);
-            return false;
-        }
-        rondo_memo_free(&router->memo);
-        router->memo = memo;
     }
     uint32_t capacity = cache_capacity(options, roster->ring);
     router->epoch = capacity == router->cache.capacity ? router->epoch : 0;
@@ -161,13 +161,12 @@ static bool copy_under_lock(rondo_router *router, const rondo_request *request, 
     return true;
 }
 
-/* Every list is as long as the next, unless a node under pressure heads some and not others. */
 static void plan_express_path(rondo_router *router) {
     const rondo_view *view = &router->work.view;
     bool open = router->roster->slots != NULL && router->roster->ring->tag[0] == '\0' &&
                 router->cache.capacity == 0 && router->options.load_factor == 0 &&
-                (view->healthy || !router->options.strict) &&
-                (view->backups >= MEMO_DEPTH || view->backups == view->open);
+                (view->healthy || !router->options.strict) && view->even;
+    router->express_lists = roster_lists(router->roster, view);
     router->express_from_ms = open ? router->ramps_end_ms : RONDO_FOREVER;
     for (size_t replicas = 0; replicas <= MEMO_DEPTH; replicas++) {
         router->express_counts[replicas] =
@@ -179,8 +178,7 @@ static void start_epoch(rondo_router *router) {
     const rondo_roster *roster = router->roster;
     rondo_view_regroup(&router->work.view, roster);
     rondo_cache_clear(&router->cache);
-    rondo_memo_forget(&router->memo);
-    router->lists = router->work.view.healthy ? &roster->ideal_lists : &router->memo;
+    router->cache.automatic = router->options.cache_entries == RONDO_CACHE_AUTO;
 
     bool ramps = router->options.slow_start_ms > 0 && roster->layout != RONDO_LAYOUT_PARTITIONS &&
                  roster->last_joined_ms > roster->first_joined_ms;
@@ -199,6 +197,9 @@ rondo_status rondo_router_catch_up(rondo_router *router, const rondo_request *re
         return FAIL_NO_MEMORY(err);
     }
     rondo_roster_release(got.old_roster);
+    if (got.view || got.own_view) {
+        router->work.long_list.query.view = NULL;
+    }
     if (got.view) {
         start_epoch(router);
     }
@@ -255,7 +256,6 @@ void rondo_router_free(rondo_router *router) {
         return;
     }
     workspace_free(&router->work);
-    rondo_memo_free(&router->memo);
     rondo_cache_resize(&router->cache, 0);
     rondo_roster_release(router->roster);
     rondo_shared_release(router->shared);

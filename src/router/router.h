@@ -6,12 +6,23 @@
 #include "router/rank.h"
 #include "router/shared.h"
 
-/* All that a handle keeps in proportion to the nodes. */
+typedef struct rondo_long_list {
+    rondo_query query; /* without a view if there is none */
+    size_t depth;
+    rondo_index *nodes;
+    uint32_t count;
+    rondo_reason reason;
+} rondo_long_list;
+
+/* All that a handle keeps in proportion to the ring, with room for so many nodes and slots. */
 typedef struct rondo_workspace {
-    size_t room;
+    size_t nodes;
+    size_t slots;
+    size_t longest_list;
     rondo_view view;
     rondo_view own_view; /* under a request's own minimum */
     rondo_ranker ranker;
+    rondo_long_list long_list;
     rondo_index *answer;
     rondo_step *verdicts; /* per node */
     rondo_step *taken;
@@ -28,8 +39,9 @@ struct rondo_router {
     rondo_router_options options;
     int64_t ramps_end_ms; /* from then on, every node admits all its keys */
 
-    /* The express path of assign.c: from when it is open, and its count for each `replicas`. */
+    /* The express path of assign.c: when it opens, its memo, and its count by `replicas`. */
     int64_t express_from_ms;
+    const rondo_memo *express_lists;
     uint8_t express_counts[MEMO_DEPTH + 1];
 
     /* What `own_view` was judged by. */
@@ -38,8 +50,6 @@ struct rondo_router {
     uint32_t own_minimum_mb;
 
     rondo_index shortlist[MEMO_DEPTH];
-    rondo_memo memo;         /* on slots, the lists of `view` while it is not healthy */
-    const rondo_memo *lists; /* that, or else the roster's ideal lists */
     rondo_cache cache;
     rondo_workspace work;
     char after[CACHE_LINE_PAIR];

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool rondo_view_init(rondo_view *view, size_t nodes) {
+bool rondo_view_init(rondo_view *view, size_t nodes, size_t slots) {
     size_t room = nodes + 1;
     *view = (rondo_view){.standing = calloc(room, 1), .is_open = calloc(room, sizeof(bool))};
     bool allocated = view->standing != NULL && view->is_open != NULL;
@@ -14,10 +14,11 @@ bool rondo_view_init(rondo_view *view, size_t nodes) {
         group->in_zone = malloc(room * sizeof *group->in_zone);
         allocated = allocated && group->nodes != NULL && group->in_zone != NULL;
     }
-    return allocated;
+    return allocated && (slots == 0 || rondo_memo_init(&view->lists, slots, nodes));
 }
 
 void rondo_view_free(rondo_view *view) {
+    rondo_memo_free(&view->lists);
     free(view->standing);
     free(view->is_open);
     for (rondo_group *group = view->groups; group < view->groups + OPEN_STANDINGS; group++) {
@@ -27,6 +28,7 @@ void rondo_view_free(rondo_view *view) {
 }
 
 void rondo_view_regroup(rondo_view *view, const rondo_roster *roster) {
+    rondo_memo_forget(&view->lists);
     for (rondo_group *group = view->groups; group < view->groups + OPEN_STANDINGS; group++) {
         group->count = 0;
         memset(group->in_zone, 0, roster->zone_count * sizeof *group->in_zone);
@@ -47,6 +49,7 @@ void rondo_view_regroup(rondo_view *view, const rondo_roster *roster) {
     }
     view->open = open;
     view->backups = open - view->groups[STANDING_PRESSED].count;
+    view->even = view->backups >= MEMO_DEPTH || view->backups == open;
     view->fair_weight = fair_weight;
     view->healthy = view->groups[STANDING_GOOD].count == roster->ring->depth;
     view->plain =

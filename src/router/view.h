@@ -2,7 +2,7 @@
 #ifndef RONDO_ROUTER_VIEW_H
 #define RONDO_ROUTER_VIEW_H
 
-#include <rondo/ring.h>
+#include "router/memo.h"
 
 typedef struct rondo_roster rondo_roster;
 
@@ -35,13 +35,15 @@ typedef struct rondo_view {
     double fair_weight; /* of those */
     bool healthy;       /* every node that is in orders is good */
     bool plain;         /* each key's list is simply its order */
+    bool even;          /* all ranked lists begin with equally many, up to MEMO_DEPTH */
+    rondo_memo lists;   /* on slots */
 } rondo_view;
 
-/* Make room for `nodes` nodes, all good. Free the view even after a failure. */
-bool rondo_view_init(rondo_view *view, size_t nodes);
+/* Make room for so many nodes, all good, and lists of slots. Free the view even after a failure. */
+bool rondo_view_init(rondo_view *view, size_t nodes, size_t slots);
 void rondo_view_free(rondo_view *view);
 
-/* Work out the rest from `standing`. */
+/* Work out the rest from `standing`, and forget the lists. */
 void rondo_view_regroup(rondo_view *view, const rondo_roster *roster);
 
 #endif

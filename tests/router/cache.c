@@ -105,6 +105,21 @@ TEST(by_default_it_is_on_only_for_slow_hashes_and_its_size_can_change) {
     rondo_router_free(router);
 }
 
+TEST(by_default_it_rests_while_it_misses_and_wakes_to_try_again) {
+    rondo_router *router = router_on(fleet_draft("ketama", 0, 8, 0), NULL);
+    for (size_t key = 0; key < 100000; key++) {
+        ask_at(router, key, 0);
+    }
+    uint64_t misses = rondo_router_counters(router).cache_misses;
+    assert_in_range(misses, 1, 20000);
+    for (size_t i = 0; i < 600000; i++) {
+        ask_at(router, i % 1000, 0);
+    }
+    assert_int_equal(rondo_router_counters(router).cache_misses, misses + 1000);
+    assert_true(ask_at(router, 1, 0).cached);
+    rondo_router_free(router);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(entries_come_in_recency_order_and_the_oldest_makes_way),
@@ -112,6 +127,7 @@ int main(void) {
         cmocka_unit_test(pins_apply_after_it_and_a_deeper_request_misses),
         cmocka_unit_test(keys_up_to_the_limit_are_told_apart_by_every_byte),
         cmocka_unit_test(by_default_it_is_on_only_for_slow_hashes_and_its_size_can_change),
+        cmocka_unit_test(by_default_it_rests_while_it_misses_and_wakes_to_try_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -69,7 +69,7 @@ static int answer_all(const cli_args *args, lookup *job) {
     }
     int status = cli_keys_from_args(args, answer, job);
     if (status == CLI_OK && job->refused > 0) {
-        return cli_fail("the owner is down for %zu of the keys, and --strict takes no stand-in",
+        return cli_fail("the owner is down for %zu of the keys, and strict mode takes no stand-in",
                         job->refused);
     }
     return status;

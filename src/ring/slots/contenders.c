@@ -50,6 +50,7 @@ static bool list_contenders(slots_table *table, const rondo_draft *draft) {
     qsort(sorted, count, sizeof *sorted, by_identity);
     for (size_t i = 0; i < count; i++) {
         table->contenders[i] = contender_of(sorted[i], draft->nodes[sorted[i].index].weight);
+        table->numbers[sorted[i].index] = (uint16_t)i;
     }
     table->count = count;
     free(sorted);
@@ -96,10 +97,11 @@ static void lay_out_blocks(slots_table *table, size_t block_count) {
 bool rondo_slots_enlist(slots_table *table, const rondo_draft *draft) {
     size_t most_blocks = (draft->count + BLOCK_SIZE - 1) / BLOCK_SIZE;
     table->contenders = malloc(draft->count * sizeof *table->contenders);
+    table->numbers = malloc(draft->count * sizeof *table->numbers);
     table->lighter_weight = malloc(draft->count * sizeof *table->lighter_weight);
     table->blocks = malloc(most_blocks * sizeof *table->blocks);
-    if (table->contenders == NULL || table->lighter_weight == NULL || table->blocks == NULL ||
-        !list_contenders(table, draft)) {
+    if (table->contenders == NULL || table->numbers == NULL || table->lighter_weight == NULL ||
+        table->blocks == NULL || !list_contenders(table, draft)) {
         return false;
     }
     sum_lighter_weights(table);

@@ -117,3 +117,16 @@ size_t rondo_slots_scan_on(const slots_table *table, uint32_t slot, size_t least
 void rondo_slots_scan(const slots_table *table, uint32_t slot, size_t depth, rondo_index *order) {
     rondo_slots_scan_on(table, slot, depth, depth, order);
 }
+
+rondo_index rondo_slots_first_among(const slots_table *table, uint32_t slot,
+                                    const rondo_index *nodes, size_t count) {
+    arrival first = {INT64_MAX, 0};
+    for (size_t i = 0; i < count; i++) {
+        size_t number = table->numbers[nodes[i]];
+        arrival next = {sortable(rondo_slots_time(table, number, slot)), number};
+        bool earlier = before(next, first);
+        first.time = earlier ? next.time : first.time;
+        first.number = earlier ? next.number : first.number;
+    }
+    return table->contenders[first.number].index;
+}

@@ -52,8 +52,9 @@ static rondo_status build(rondo_ring *ring, rondo_error *err) {
 
     ring->depth = table->count;
     ring->arc_count = slots;
-    ring->bytes = column * TABLED + draft->count * (sizeof(contender) + sizeof(double) +
-                                                    sizeof(contender_block) / BLOCK_SIZE);
+    ring->bytes =
+        column * TABLED + draft->count * (sizeof(contender) + sizeof(uint16_t) + sizeof(double) +
+                                          sizeof(contender_block) / BLOCK_SIZE);
     ring->no_keys_advice = "raise the weight or --slots";
     rondo_slots_bind_lookups(ring);
     warn_of_few_slots(ring, table);
@@ -65,6 +66,7 @@ static void destroy(void *owned) {
     free(table->owners);
     free(table->backups);
     free(table->contenders);
+    free(table->numbers);
     free(table->blocks);
     free(table->lighter_weight);
     free(table);

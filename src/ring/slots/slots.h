@@ -27,6 +27,7 @@ typedef struct slots_table {
 
     size_t count;
     contender *contenders;
+    uint16_t *numbers; /* of each node that is a contender */
     contender_block *blocks;
     double *lighter_weight; /* [i] is the total weight less the i heaviest */
     double pace_unit;
@@ -47,6 +48,10 @@ void rondo_slots_scan(const slots_table *table, uint32_t slot, size_t depth, ron
 /* The same for `least` nodes and any more, up to `most`, that come for free. Returns how many. */
 size_t rondo_slots_scan_on(const slots_table *table, uint32_t slot, size_t least, size_t most,
                            rondo_index *order);
+
+/* Which of `count` nodes, at least one and all contenders, comes first in the slot's order. */
+rondo_index rondo_slots_first_among(const slots_table *table, uint32_t slot,
+                                    const rondo_index *nodes, size_t count);
 
 /* Fill `owners` and `backups`, and count each node's slots into `points`. False without memory. */
 bool rondo_slots_fill(slots_table *table, uint32_t *points);
