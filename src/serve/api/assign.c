@@ -1,0 +1,271 @@
+/* Assignments, the one path on which speed matters. Replies are pieced together from kept JSON. */
+#include "base/support.h"
+#include "base/text.h"
+#include "report/assignment.h"
+#include "report/key.h"
+#include "serve/api/routes.h"
+#include "serve/clock.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    MAX_BATCH_REPLICAS = 64
+};
+
+static rondo_status read_request(serve_call *call, uint64_t max_replicas, rondo_request *request,
+                                 bool *with_reasons) {
+    uint64_t replicas = RONDO_DEFAULT_REPLICAS;
+    uint64_t minimum = UINT64_MAX;
+    const char *pin = "";
+    *with_reasons = false;
+    bool read = serve_call_number(call, "replicas", 1, max_replicas, &replicas) == RONDO_OK &&
+                serve_call_number(call, "min_free_ram_mb", 0, UINT32_MAX, &minimum) == RONDO_OK &&
+                serve_call_string(call, "pin", &pin) == RONDO_OK &&
+                serve_call_flag(call, "reasons", with_reasons) == RONDO_OK;
+    *request = (rondo_request){.now_ms = serve_unix_ms(),
+                               .replicas = replicas,
+                               .pin = pin[0] != '\0' ? pin : NULL,
+                               .own_minimum = minimum != UINT64_MAX,
+                               .min_free_ram_mb = (uint32_t)minimum};
+    return read ? RONDO_OK : RONDO_ERR_INVALID;
+}
+
+static bool write_text(struct evbuffer *out, const char *text) {
+    return evbuffer_add(out, text, strlen(text)) == 0;
+}
+
+/* A node as report_assignment() writes it, worked out once for each version of the ring. */
+static bool keep_json(serve_node *node) {
+    json_t *report = report_assignment(node->ring->version->ring, (rondo_key){0}, &node->index, 1,
+                                       RONDO_REASON_OWNER);
+    node->json = json_dumps(json_array_get(json_object_get(report, "nodes"), 0), JSON_COMPACT);
+    node->json_len = node->json != NULL ? strlen(node->json) : 0;
+    json_decref(report);
+    return node->json != NULL;
+}
+
+/* The last member of either reply. `written` says whether all went well so far. */
+static rondo_status end_with_nodes(serve_call *call, bool written, const rondo_index *indexes,
+                                   size_t count) {
+    written = written && write_text(call->out, ",\"nodes\":[");
+    for (size_t i = 0; written && i < count; i++) {
+        serve_node *node = call->ring->nodes[indexes[i]];
+        written = (node->json != NULL || keep_json(node)) &&
+                  (i == 0 || write_text(call->out, ",")) &&
+                  evbuffer_add(call->out, node->json, node->json_len) == 0;
+    }
+    return written && write_text(call->out, "]}\n") ? RONDO_OK : FAIL_NO_MEMORY(&call->err);
+}
+
+/* ---- One key ---- */
+
+static rondo_status explain(serve_call *call, rondo_key key, const rondo_request *request) {
+    rondo_explanation explanation;
+    rondo_status status = rondo_router_explain(call->ring->router, key.bytes, key.len, request,
+                                               &explanation, &call->err);
+    if (status != RONDO_OK) {
+        return status;
+    }
+    call->ring->nodes[explanation.taken[0].node]->primaries++;
+    return serve_call_reply(
+        call, report_explanation(call->ring->version->ring, key, request, &explanation));
+}
+
+static rondo_status assign(serve_call *call, rondo_key key, const rondo_request *request) {
+    rondo_assignment assignment;
+    rondo_status status = rondo_router_assign(call->ring->router, key.bytes, key.len, request,
+                                              &assignment, &call->err);
+    if (status != RONDO_OK) {
+        return status;
+    }
+    call->ring->nodes[assignment.nodes[0]]->primaries++;
+    json_t *keyed = report_with_key(json_object(), key.bytes, key.len);
+    bool written = write_text(call->out, "{") && serve_write_json(call->out, keyed, JSON_EMBED) &&
+                   write_text(call->out, ",\"reason\":\"") &&
+                   write_text(call->out, rondo_reason_name(assignment.reason)) &&
+                   write_text(call->out, "\"");
+    json_decref(keyed);
+    return end_with_nodes(call, written, assignment.nodes, assignment.count);
+}
+
+rondo_status serve_assign(serve_call *call) {
+    const serve_text *text = serve_call_parameter(call, "key");
+    if (text == NULL) {
+        return FAIL(&call->err, RONDO_ERR_INVALID, "which key? add ?key=KEY");
+    }
+    rondo_key key = {text->bytes, text->len};
+    rondo_request request;
+    bool with_reasons;
+    rondo_status status = read_request(call, RONDO_MAX_NODES, &request, &with_reasons);
+    if (status != RONDO_OK) {
+        return status;
+    }
+    return with_reasons ? explain(call, key, &request) : assign(call, key, &request);
+}
+
+/* ---- A batch ---- */
+
+typedef struct batch {
+    rondo_key *keys; /* borrowed from the call's body */
+    size_t count;
+    size_t replicas;
+    rondo_index *lists;
+    rondo_reason *reasons;
+    rondo_index *used; /* the nodes in the reply, in order of first use */
+    size_t used_count;
+    rondo_index *places; /* for each node of the ring, 1 more than its place in `used`; or 0 */
+} batch;
+
+static rondo_status make_room(serve_call *call, batch *work, size_t count) {
+    uint64_t most = call->service->options->max_batch;
+    if (count > most) {
+        return FAIL(&call->err, RONDO_ERR_LIMIT,
+                    "a batch holds at most %" PRIu64 " keys; split it, or raise --max-batch", most);
+    }
+    work->count = count;
+    work->keys = malloc((count + 1) * sizeof *work->keys);
+    work->lists = malloc((count + 1) * work->replicas * sizeof *work->lists);
+    work->reasons = malloc((count + 1) * sizeof *work->reasons);
+    work->used = malloc((call->ring->count + 1) * sizeof *work->used);
+    work->places = calloc(call->ring->count + 1, sizeof *work->places);
+    return work->keys && work->lists && work->reasons && work->used && work->places
+               ? RONDO_OK
+               : FAIL_NO_MEMORY(&call->err);
+}
+
+/* The line at `*at`, without its LF or CRLF. It moves `*at` on to the next. */
+static rondo_key next_line(const serve_call *call, size_t *at) {
+    const char *line = call->body + *at;
+    const char *newline = memchr(line, '\n', call->body_len - *at);
+    size_t len = newline != NULL ? (size_t)(newline - line) : call->body_len - *at;
+    *at += len + 1;
+    return (rondo_key){line, len - (newline != NULL && len > 0 && line[len - 1] == '\r')};
+}
+
+static rondo_status read_lines(serve_call *call, batch *work) {
+    size_t start = text_bom_len(call->body, call->body_len);
+    size_t count = 0;
+    for (size_t at = start; at < call->body_len && count <= call->service->options->max_batch;) {
+        next_line(call, &at);
+        count++;
+    }
+    rondo_status status = make_room(call, work, count);
+    for (size_t i = 0; status == RONDO_OK && i < count; i++) {
+        work->keys[i] = next_line(call, &start);
+    }
+    return status;
+}
+
+static rondo_status read_array(serve_call *call, batch *work) {
+    rondo_status status = serve_call_read_json(call, JSON_ALLOW_NUL);
+    const json_t *keys = json_object_get(call->json, "keys");
+    if (status == RONDO_OK && (!json_is_array(keys) || json_object_size(call->json) != 1)) {
+        return FAIL(&call->err, RONDO_ERR_INVALID,
+                    "the body is {\"keys\": [...]} alone; options go in the query");
+    }
+    status = status != RONDO_OK ? status : make_room(call, work, json_array_size(keys));
+    for (size_t i = 0; status == RONDO_OK && i < work->count; i++) {
+        const json_t *key = json_array_get(keys, i);
+        work->keys[i] = (rondo_key){json_string_value(key), json_string_length(key)};
+        if (work->keys[i].bytes == NULL) {
+            return FAIL(&call->err, RONDO_ERR_INVALID, "keys[%zu] is not a string; quote it", i);
+        }
+    }
+    return status;
+}
+
+static char *put_number(char *at, unsigned number) {
+    size_t digits = 1U + (number >= 10) + (number >= 100) + (number >= 1000) + (number >= 10000);
+    for (size_t i = digits; i-- > 0; number /= 10) {
+        at[i] = (char)('0' + number % 10);
+    }
+    return at + digits;
+}
+
+/* Each item is followed by a comma, and the closing bracket takes the place of the last. */
+static char *close_list(char *at) {
+    at -= at[-1] == ',';
+    *at = ']';
+    return at + 1;
+}
+
+static char *put_list(char *at, batch *work, const rondo_index *list) {
+    *at++ = '[';
+    for (size_t i = 0; i < work->replicas && list[i] != RONDO_NO_NODE; i++) {
+        if (work->places[list[i]] == 0) {
+            work->used[work->used_count++] = list[i];
+            work->places[list[i]] = (rondo_index)work->used_count;
+        }
+        at = put_number(at, work->places[list[i]] - 1U);
+        *at++ = ',';
+    }
+    return close_list(at);
+}
+
+static bool write_lists(serve_call *call, batch *work) {
+    size_t most = 2 + work->count * (sizeof "[]," + work->replicas * sizeof "65535");
+    struct evbuffer_iovec space;
+    if (evbuffer_reserve_space(call->out, (ev_ssize_t)most, &space, 1) != 1) {
+        return false;
+    }
+    char *at = space.iov_base;
+    *at++ = '[';
+    for (size_t i = 0; i < work->count; i++) {
+        const rondo_index *list = &work->lists[i * work->replicas];
+        if (list[0] != RONDO_NO_NODE) {
+            call->ring->nodes[list[0]]->primaries++;
+        }
+        at = put_list(at, work, list);
+        *at++ = ',';
+    }
+    space.iov_len = (size_t)(close_list(at) - (char *)space.iov_base);
+    return evbuffer_commit_space(call->out, &space, 1) == 0;
+}
+
+static bool write_reasons(serve_call *call, const batch *work) {
+    bool written = write_text(call->out, ",\"reasons\":[");
+    for (size_t i = 0; written && i < work->count; i++) {
+        written = write_text(call->out, i > 0 ? ",\"" : "\"") &&
+                  write_text(call->out, rondo_reason_name(work->reasons[i])) &&
+                  write_text(call->out, "\"");
+    }
+    return written && write_text(call->out, "]");
+}
+
+static rondo_status assign_batch(serve_call *call, batch *work, const rondo_request *request,
+                                 bool with_reasons) {
+    const char *type = call->content_type != NULL ? call->content_type : "";
+    bool as_lines = text_is_word(type, strcspn(type, "; "), "text/plain");
+    rondo_status status = as_lines ? read_lines(call, work) : read_array(call, work);
+    if (status != RONDO_OK) {
+        return status;
+    }
+    status = rondo_router_assign_batch(call->ring->router, work->keys, work->count, request,
+                                       work->lists, work->reasons, &call->err);
+    if (status != RONDO_OK && status != RONDO_ERR_OWNER_DOWN) { /* that leaves the other keys */
+        return status;
+    }
+    bool written =
+        evbuffer_add_printf(call->out, "{\"fingerprint\":\"%016" PRIx64 "\",\"assignments\":",
+                            rondo_ring_fingerprint(call->ring->version->ring)) > 0 &&
+        write_lists(call, work) && (!with_reasons || write_reasons(call, work));
+    return end_with_nodes(call, written, work->used, work->used_count);
+}
+
+rondo_status serve_assign_batch(serve_call *call) {
+    rondo_request request;
+    bool with_reasons;
+    rondo_status status = read_request(call, MAX_BATCH_REPLICAS, &request, &with_reasons);
+    if (status != RONDO_OK) {
+        return status;
+    }
+    batch work = {.replicas = request.replicas};
+    status = assign_batch(call, &work, &request, with_reasons);
+    free(work.keys);
+    free(work.lists);
+    free(work.reasons);
+    free(work.used);
+    free(work.places);
+    return status;
+}
