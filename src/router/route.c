@@ -54,6 +54,31 @@ static bool is_all_admitted(const rondo_query *query, const rondo_list *list) {
     return admitted;
 }
 
+/*
+ * The weight of the nodes that can take a spill, a joining one's in part. Counted whole, it would
+ * push the others over their bounds before it had relieved them of any keys.
+ */
+static double ramped_weight(const rondo_route *route) {
+    rondo_view *view = route->view;
+    const rondo_roster *roster = route->query.roster;
+    int64_t now_ms = route->request->now_ms;
+    if (view->ramped_ms == now_ms) {
+        return view->ramped_weight;
+    }
+    view->ramped_ms = now_ms;
+    view->ramped_weight = 0;
+    for (size_t i = 0; i < roster->ring->depth; i++) {
+        const rondo_node *node = &roster->nodes[roster->by_zone[i]];
+        double part =
+            ((double)now_ms - (double)node->joined_ms) / route->router->options.slow_start_ms;
+        part = part > 1 || node->joined_ms == roster->first_joined_ms ? 1 : part;
+        if (view->standing[roster->by_zone[i]] < STANDING_PRESSED && part > 0) {
+            view->ramped_weight += part * node->weight;
+        }
+    }
+    return view->ramped_weight;
+}
+
 /* ---- Pins, retries and bounded load ---- */
 
 /*
@@ -75,7 +100,8 @@ static bool has_room(const rondo_route *route, rondo_index node) {
     uint64_t total = loads != NULL
                          ? loads->total
                          : atomic_load_explicit(&router->shared->total_load, memory_order_relaxed);
-    return (double)load * route->query.view->fair_weight <
+    double weight = route->ramping ? ramped_weight(route) : route->view->fair_weight;
+    return (double)load * weight <
            router->options.load_factor * ((double)total + 1) * router->roster->nodes[node].weight;
 }
 

@@ -29,6 +29,7 @@ void rondo_view_free(rondo_view *view) {
 
 void rondo_view_regroup(rondo_view *view, const rondo_roster *roster) {
     rondo_memo_forget(&view->lists);
+    view->ramped_ms = RONDO_FOREVER;
     for (rondo_group *group = view->groups; group < view->groups + OPEN_STANDINGS; group++) {
         group->count = 0;
         memset(group->in_zone, 0, roster->zone_count * sizeof *group->in_zone);

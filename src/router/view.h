@@ -36,7 +36,11 @@ typedef struct rondo_view {
     bool healthy;       /* every node that is in orders is good */
     bool plain;         /* each key's list is simply its order */
     bool even;          /* all ranked lists begin with equally many, up to MEMO_DEPTH */
-    rondo_memo lists;   /* on slots */
+
+    /* Filled in on demand. */
+    double ramped_weight; /* `fair_weight` under slow start, at the time below */
+    int64_t ramped_ms;
+    rondo_memo lists; /* on slots */
 } rondo_view;
 
 /* Make room for so many nodes, all good, and lists of slots. Free the view even after a failure. */

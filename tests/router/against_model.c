@@ -106,7 +106,7 @@ static void change_options(run *r) {
         .pressure_window_ms = 1000 * (1 + below(r, 10)),
         .load_factor = one_in(r, 3) ? 1 + 0.25 * below(r, 3) : 0,
         .load_floor = below(r, 5),
-        .slow_start_ms = one_in(r, 2) ? 5000 : 0,
+        .slow_start_ms = one_in(r, 2) ? 4096 : 0, /* its fractions add up without rounding */
         .cache_entries = r->cache_entries,
         .strict = one_in(r, 5),
     };

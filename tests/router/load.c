@@ -73,6 +73,15 @@ TEST(a_heavier_node_has_a_higher_cap) {
     rondo_router_free(router);
 }
 
+TEST(a_node_that_admits_no_keys_yet_does_not_lower_the_others_caps) {
+    rondo_router_options options = rondo_router_defaults();
+    options.load_factor = 1.25;
+    options.slow_start_ms = 60000;
+    rondo_draft *draft = fleet_draft("rondo", 0, 3, 0);
+    add_numbered(draft, 3, -1, (rondo_node){.weight = 3, .joined_ms = 1});
+    assert_true(drive(router_on(draft, &options), 600, 0).spills < REQUESTS / 100);
+}
+
 TEST(pinned_requests_count_but_never_spill) {
     rondo_router *router = bounded(fleet_draft("rondo", 0, 5, 0), 4);
     answer home = ask_at(router, 1, 0);
@@ -132,6 +141,7 @@ int main(void) {
         cmocka_unit_test(with_many_nodes_and_few_requests_some_node_is_always_eligible),
         cmocka_unit_test(the_floor_keeps_light_traffic_at_home),
         cmocka_unit_test(a_heavier_node_has_a_higher_cap),
+        cmocka_unit_test(a_node_that_admits_no_keys_yet_does_not_lower_the_others_caps),
         cmocka_unit_test(pinned_requests_count_but_never_spill),
         cmocka_unit_test(the_callers_own_counts_replace_the_routers),
         cmocka_unit_test(a_lease_outlives_swaps_and_never_counts_against_a_node_that_rejoined),

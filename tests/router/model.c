@@ -16,6 +16,7 @@ typedef struct candidate {
     bool pressed;
     bool low;
     bool admits;
+    double weight; /* as far as it has ramped up */
     bool tried;
     bool listed;
 } candidate;
@@ -85,7 +86,12 @@ static void survey(job *j, uint64_t hash) {
             .low = request->own_minimum ? under : health->low,
             .admits = !ramps || node->joined_ms == oldest_ms ||
                       request->now_ms - node->joined_ms > wait_ms,
+            .weight = node->weight,
         };
+        int64_t age_ms = request->now_ms - node->joined_ms;
+        if (ramps && node->joined_ms != oldest_ms && age_ms < m->options.slow_start_ms) {
+            j->nodes[i].weight *= age_ms < 0 ? 0 : (double)age_ms / m->options.slow_start_ms;
+        }
     }
     for (size_t i = 0; i < request->tried_count; i++) {
         j->nodes[request->tried[i]].tried = true;
@@ -185,8 +191,7 @@ static bool has_room(const job *j, rondo_index node) {
     double weights = 0;
     for (size_t i = 0; i < j->depth; i++) {
         const candidate *other = &j->nodes[j->order[i]];
-        weights +=
-            other->open && !other->pressed ? rondo_ring_node(m->ring, j->order[i])->weight : 0;
+        weights += other->open && !other->pressed ? other->weight : 0;
     }
     return m->options.load_factor == 0 || load_of(m, node) < m->options.load_floor ||
            weights == 0 ||

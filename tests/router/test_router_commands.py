@@ -122,6 +122,30 @@ def test_with_every_node_down_both_say_so_and_explain_still_walks(rondo):
     assert len(rondo.json("explain", *ring, "alice", status=1)["walk"]) == 40
 
 
+def test_a_stored_ring_brings_its_own_minimum_and_slow_start(rondo):
+    before = lookup(rondo, *servers(rondo))
+    rondo("ring", "create", "chat", *servers(rondo), "--min-free-ram", 512,
+          "--slow-start-ms", 600_000_000)
+    nodes = order(rondo, "alice")
+    report = rondo.json("explain", "--ring", "chat", "--free-ram", f"{nodes[1]}=511", "alice")
+    assert report["walk"][1]["reason"] == "low_ram"
+
+    rondo("node", "add", "chat", "192.0.2.99:80")
+    assert lookup(rondo, "--ring", "chat") == before
+    rondo("ring", "set", "chat", "--slow-start-ms", 0)
+    assert "192.0.2.99:80" in rondo("lookup", "--ring", "chat", stdin="\n".join(KEYS))
+
+
+def test_a_partition_ring_gives_its_preference_list_with_repeats(rondo):
+    ring = ["--servers", rondo.file("two.txt", "a\nb\n"), "--scheme", "riak", "--bucket", "foo",
+            "--owners", rondo.file("owners.txt", "a\nb\n" * 32), "--replicas", 3]
+    assert rondo("lookup", *ring, "bar") == "bar\tb\ta\tb\n"
+    report = rondo.json("explain", *ring, "--down", "b", "bar")
+    assert [(node["identity"], node["reason"]) for node in report["nodes"]] == [
+        ("a", "stand_in"), ("a", "fallback"), ("a", "fallback")]
+    assert "partition 19 of 64" in rondo("explain", *ring, "bar")
+
+
 @pytest.mark.parametrize("command", ["lookup", "explain"])
 @pytest.mark.parametrize("args, status, words", [
     (["--down", "n9"], 1, "--down: the ring has no node 'n9'"),

@@ -54,7 +54,7 @@ static bool list_contenders(slots_table *table, const rondo_draft *draft) {
     }
     table->count = count;
     free(sorted);
-    return true;
+    return count > 0;
 }
 
 static void sum_lighter_weights(slots_table *table) {
