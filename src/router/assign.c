@@ -49,9 +49,8 @@ static NEVER_INLINE rondo_status assign_in_full(rondo_router *router, const void
 /* ---- The express path: a plain request on slots is one hash and one read of a table ---- */
 
 ALWAYS_INLINE bool is_express(const rondo_router *router, const rondo_request *request) {
-    bool plain = (request->replicas <= MEMO_DEPTH) & (request->pin == NULL) &
-                 !request->own_minimum & (request->tried_count == 0);
-    return plain & (request->now_ms >= router->express_from_ms) &&
+    return request->replicas <= MEMO_DEPTH && request->pin == NULL && !request->own_minimum &&
+           request->tried_count == 0 && request->now_ms >= router->express_from_ms &&
            router_is_current(router, request->now_ms);
 }
 

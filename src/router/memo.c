@@ -38,7 +38,7 @@ static void write_cell(const rondo_memo *memo, size_t slot, uint64_t cell) {
 void rondo_memo_note_for_good(const rondo_memo *memo, size_t slot, const rondo_index *nodes,
                               rondo_reason reason) {
     uint64_t cell = 1;
-    while (rondo_memo_reasons[cell] != reason) {
+    while (cell + 1 < COUNT_OF(rondo_memo_reasons) && rondo_memo_reasons[cell] != reason) {
         cell++;
     }
     unsigned bits = memo->wide ? MEMO_WIDE_BITS : MEMO_NARROW_BITS;

@@ -211,44 +211,36 @@ rondo_status rondo_router_catch_up(rondo_router *router, const rondo_request *re
 
 /* ---- The public calls ---- */
 
-/* Takes over the reference to `shared`, which may be NULL. */
-static rondo_router *handle_new(rondo_shared *shared) {
+/* Takes over the reference to `shared`, which may be NULL. `ring` is for a new one. */
+static rondo_status open_handle(rondo_shared *shared, const rondo_ring *ring, rondo_router **out,
+                                rondo_error *err) {
     rondo_router *router = shared != NULL ? calloc(1, sizeof *router) : NULL;
     if (router == NULL) {
         rondo_shared_release(shared);
-        return NULL;
+        return FAIL_NO_MEMORY(err);
     }
     router->shared = shared;
-    return router;
-}
-
-static rondo_status hand_over(rondo_router *router, rondo_status status, rondo_router **out) {
-    if (status != RONDO_OK) {
+    rondo_status status = ring != NULL ? rondo_router_set_ring(router, ring, err)
+                                       : rondo_router_catch_up(router, &timeless, err);
+    if (status == RONDO_OK) {
+        *out = router;
+    } else {
         rondo_router_free(router);
-        router = NULL;
     }
-    *out = router;
     return status;
 }
 
 rondo_status rondo_router_new(const rondo_ring *ring, const rondo_router_options *options,
                               rondo_router **out, rondo_error *err) {
+    *out = NULL;
     rondo_router_options chosen = options != NULL ? *options : rondo_router_defaults();
     rondo_status status = check_options(&chosen, err);
-    if (status != RONDO_OK) {
-        return hand_over(NULL, status, out);
-    }
-    rondo_router *router = handle_new(rondo_shared_new(&chosen));
-    status = router != NULL ? rondo_router_set_ring(router, ring, err)
-                            : (rondo_status)FAIL_NO_MEMORY(err);
-    return hand_over(router, status, out);
+    return status == RONDO_OK ? open_handle(rondo_shared_new(&chosen), ring, out, err) : status;
 }
 
 rondo_status rondo_router_share(const rondo_router *router, rondo_router **out, rondo_error *err) {
-    rondo_router *another = handle_new(rondo_shared_retain(router->shared));
-    rondo_status status = another != NULL ? rondo_router_catch_up(another, &timeless, err)
-                                          : (rondo_status)FAIL_NO_MEMORY(err);
-    return hand_over(another, status, out);
+    *out = NULL;
+    return open_handle(rondo_shared_retain(router->shared), NULL, out, err);
 }
 
 void rondo_router_free(rondo_router *router) {

@@ -18,14 +18,13 @@ ALWAYS_INLINE bool stands(const rondo_query *query, const rondo_index *nodes, si
 
 /* Whether no zone preference could reorder these first nodes of an order. */
 ALWAYS_INLINE bool is_spread(const rondo_roster *roster, const rondo_index *nodes, size_t count) {
-    if (roster->zone_count == 1 || count == 1) {
-        return true;
+    bool spread = true;
+    for (size_t i = 1; roster->zone_count > 1 && i < count; i++) {
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            spread &= roster->zone[nodes[earlier]] != roster->zone[nodes[i]];
+        }
     }
-    const uint16_t *zone = roster->zone;
-    uint16_t last = zone[nodes[count - 1]];
-    return count <= MEMO_DEPTH &&
-           (zone[nodes[0]] != last) &
-               (count == 2 || ((zone[nodes[0]] != zone[nodes[1]]) & (zone[nodes[1]] != last)));
+    return spread;
 }
 
 /* Rank as deep as a memo goes, into the handle's shortlist. */
@@ -117,7 +116,8 @@ static size_t answer_from_orders(const rondo_route *route, const rondo_chunk *ch
     for (size_t i = 0; !query->view->plain && i < chunk->count; i++) {
         const rondo_index *nodes = &chunk->nodes[i * route->replicas];
         chunk->unsettled[left] = (uint16_t)i;
-        left += !(is_spread(query->roster, nodes, depth) & stands(query, nodes, depth));
+        bool spread = is_spread(query->roster, nodes, depth);
+        left += !(stands(query, nodes, depth) & spread);
     }
     return left;
 }

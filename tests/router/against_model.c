@@ -178,8 +178,8 @@ static void change_nodes(run *r) {
     size_t count = rondo_ring_count(rondo_router_ring(router));
     change kind = below(r, CHANGES);
     if (one_in(r, kind == MARK_UP ? 3 : 20)) {
-        for (rondo_index node = 0; node < count; node++) {
-            change_node(r, router, node, one_in(r, 30) ? MARK_UP : kind);
+        for (size_t node = 0; node < count; node++) {
+            change_node(r, router, (rondo_index)node, one_in(r, 30) ? MARK_UP : kind);
         }
     } else if (count > 0) {
         rondo_index node = (rondo_index)below(r, count);

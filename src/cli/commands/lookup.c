@@ -5,7 +5,9 @@
 #include "cli/what_if.h"
 #include "report/assignment.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct lookup {
     rondo_router *router;
@@ -21,13 +23,11 @@ static int print_json_lines(const lookup *job, const rondo_key *keys, size_t cou
     for (size_t i = 0; i < count; i++) {
         json_t *report = report_assignment(rondo_router_ring(job->router), keys[i],
                                            &job->nodes[i * replicas], replicas, job->reasons[i]);
-        char *line = json_dumps(report, JSON_COMPACT);
+        bool printed = json_dumpf(report, stdout, JSON_COMPACT) == 0 && putchar('\n') != EOF;
         json_decref(report);
-        if (line == NULL) {
-            return cli_fail("out of memory");
+        if (!printed) {
+            return cli_fail("cannot write to stdout: %s", strerror(errno));
         }
-        puts(line);
-        free(line);
     }
     return CLI_OK;
 }
