@@ -69,12 +69,18 @@ static int set_data(json_t *object, const rondo_node *node) {
     return json_object_set_new(object, "data_hex", hex_of(node->data, node->data_len));
 }
 
+/* json_pack() has optional strings, but it leaves one out when memory runs short, too. */
+static int set_text(json_t *object, const char *field, const char *text) {
+    return text != NULL ? json_object_set_new(object, field, json_string(text)) : 0;
+}
+
 json_t *rondo_node_to_json(const rondo_node *node) {
-    const char *state = node->state == RONDO_UP ? NULL : rondo_state_name(node->state);
-    json_t *object =
-        json_pack("{s:s, s:s*, s:o, s:s*, s:s*}", "address", node->address, "name", node->name,
-                  "weight", rondo_json_number(node->weight), "zone", node->zone, "state", state);
-    if (node->data_len > 0 && set_data(object, node) != 0) {
+    json_t *object = json_object();
+    if (set_text(object, "address", node->address) || set_text(object, "name", node->name) ||
+        json_object_set_new(object, "weight", rondo_json_number(node->weight)) ||
+        set_text(object, "zone", node->zone) ||
+        set_text(object, "state", node->state != RONDO_UP ? rondo_state_name(node->state) : NULL) ||
+        (node->data_len > 0 && set_data(object, node))) {
         json_decref(object);
         return NULL;
     }

@@ -117,15 +117,23 @@ class Cluster:
     def running(self):
         return [member for member, process in enumerate(self.processes) if process]
 
-    def call(self, path, request=None, member=None):
+    def _post(self, path, request, member=None):
         member = self.running()[0] if member is None else member
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}),
                                              urllib.request.HTTPSHandler(context=self.context))
         post = urllib.request.Request(f"{self._address(member)}/v3/{path}",
                                       json.dumps(request or {}).encode(),
                                       {"Authorization": self.token} if self.token else {})
-        with opener.open(post, timeout=10) as reply:
+        return opener.open(post, timeout=10)
+
+    def call(self, path, request=None, member=None):
+        with self._post(path, request, member) as reply:
             return json.load(reply)
+
+    def first_messages(self, watch):
+        """The line that begins a watch, and the next."""
+        with self._post("watch", watch) as stream:
+            return stream.readline() + stream.readline()
 
     def leader(self):
         """Wait until the running members agree on one of them, and give its number."""

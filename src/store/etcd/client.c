@@ -200,7 +200,8 @@ static verdict ask_member(etcd_client *client, const char *path, const json_t *r
     curl_easy_getinfo(client->easy, CURLINFO_REQUEST_SIZE, &sent);
     rondo_error_set(cause, RONDO_ERR_IO, "%s: %s", client->cluster->endpoints[client->member],
                     client->failure[0] != '\0' ? client->failure : curl_easy_strerror(code));
-    return sent > 0 ? UNANSWERED : UNREACHABLE;
+    /* Under TLS 1.3 a member rejects a client's certificate only after the request has left. */
+    return sent > 0 && strstr(client->failure, "certificate") == NULL ? UNANSWERED : UNREACHABLE;
 }
 
 /* ---- Logging in ---- */
