@@ -41,8 +41,11 @@ static bool any_cell(const row_scanner *row, bool (*test)(const char *text)) {
     return false;
 }
 
+/* A spreadsheet's errors begin as comments do, but stand in a server's row. */
 static bool is_comment(const row_scanner *row) {
-    return row->cells[first_column(row)][0] == '#';
+    const char *first = row->cells[0];
+    return first[0] == '#' &&
+           !rondo_word_is_in(first, "#DIV/0! #N/A #NAME? #NULL! #NUM! #REF! #VALUE!");
 }
 
 /* A comment, a rule drawn under the header, a sum, or Excel's hint of the separator. */
@@ -187,12 +190,15 @@ static rondo_status read_server(list_reader *reader, const row_scanner *row, con
                         : "give it one, or quote a cell that holds the separator");
     }
     list_entry entry = {.dots_may_group = shape->separator == ';'};
+    bool is_note = !any_cell(row, rondo_looks_like_server);
     for (size_t field = 0; field < FIELD_COUNT; field++) {
         entry.fields[field] = row_cell(row, shape->columns[field]);
+        is_note &= entry.fields[field][0] == '\0';
     }
     const char *address = entry.fields[FIELD_ADDRESS];
-    if (shape->header_line != 0 && strcmp(address, shape->address_title) == 0) {
-        return RONDO_OK; /* the header again, where two tables were joined */
+    bool is_header_again = shape->header_line != 0 && strcmp(address, shape->address_title) == 0;
+    if (is_note || is_header_again) {
+        return RONDO_OK;
     }
     bool is_alone = first_column(row) + 1 == row->width && address[0] != '\0';
     bool has_weight = strchr(address, ':') != strrchr(address, ':') && strchr(address, ' ') == NULL;

@@ -34,6 +34,10 @@ static void clean_port(word_buffer port, const char *text) {
 
 static rondo_status join_address(address_buffer address, const char *host, const char *port_text,
                                  rondo_error *err) {
+    if (rondo_looks_like_number(host)) {
+        return FAIL(err, RONDO_ERR_INVALID, "'%s' is a number, not an address; write host:port",
+                    host);
+    }
     word_buffer port;
     clean_port(port, port_text);
     rondo_address parts;

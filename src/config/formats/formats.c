@@ -54,6 +54,19 @@ static const format *format_named(const char *name, rondo_error *err) {
     return NULL;
 }
 
+/* A list copied from a Markdown page comes between two lines of backticks. */
+static void drop_fence(list_reader *reader) {
+    const char *body = memchr(reader->text, '\n', reader->len);
+    if (body != NULL && reader->len > 3 && memcmp(reader->text, "```", 3) == 0) {
+        const char *end = reader->text + reader->len;
+        while (end > body && strchr("`\r\n ", end[-1]) != NULL) {
+            end--;
+        }
+        reader->text = body;
+        reader->len = (size_t)(end - body);
+    }
+}
+
 static rondo_status read_plain(list_reader *reader, const char *source) {
     rondo_status status = rondo_reader_start(reader, NULL);
     if (status != RONDO_OK) {
@@ -63,9 +76,7 @@ static rondo_status read_plain(list_reader *reader, const char *source) {
 }
 
 static rondo_status read_other(list_reader *reader, const format *chosen, const char *source) {
-    size_t bom = text_bom_len(reader->text, reader->len);
-    reader->text += bom;
-    reader->len -= bom;
+
     rondo_status status = chosen->read(reader);
     if (status == RONDO_OK && rondo_draft_count(reader->draft) == 0) {
         reader->line = 0;
@@ -97,6 +108,12 @@ rondo_status rondo_list_read(const char *text, size_t len, const char *source,
     list_reader reader = {.text = len == 0 ? "" : text, .len = len, .request = request, .err = err};
     /* What is too large or is not text in any format gets the plain reader's refusal. */
     bool is_text = len <= RONDO_MAX_LIST_BYTES && memchr(reader.text, '\0', len) == NULL;
+    if (is_text) {
+        size_t bom = text_bom_len(reader.text, len);
+        reader.text += bom;
+        reader.len -= bom;
+        drop_fence(&reader);
+    }
     rondo_status status = is_text && chosen->read != NULL ? read_other(&reader, chosen, source)
                                                           : read_plain(&reader, source);
     if (status == RONDO_OK) {
