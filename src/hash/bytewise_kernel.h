@@ -23,18 +23,18 @@ KERNEL_TARGET static NEVER_INLINE void KERNEL(next_rows)(const rondo_key *keys,
 }
 
 KERNEL_TARGET ALWAYS_INLINE void KERNEL(take_keys)(KERNEL(step_function) step, uint32_t start,
-                                                   const rondo_key *keys, size_t longest,
-                                                   VECTOR hashes[WAYS]) {
+                                                   const lanes_group *group, VECTOR hashes[WAYS]) {
     SIGNED_VECTOR lengths[WAYS];
     VECTOR words[ROW_WORDS][WAYS];
     for (int way = 0; way < WAYS; way++) {
-        lengths[way] = KERNEL(load_lengths)(keys + way * LANES);
+        lengths[way] = KERNEL(load_lengths)(group->keys + way * LANES);
         hashes[way] = (VECTOR){0} + start;
     }
-    for (size_t at = 0; at < longest; at += 4) {
+    for (size_t at = 0; at < group->longest; at += 4) {
         if (at % ROW_BYTES == 0) {
-            KERNEL(next_rows)(keys, lengths, at, words);
+            KERNEL(next_rows)(group->keys, lengths, at, words);
         }
+        KERNEL(fetch_part)(group->next, at - at % ROW_BYTES, at / 4 % FETCH_PARTS);
 #pragma GCC unroll 4
         for (int way = 0; way < WAYS; way++) {
             hashes[way] = KERNEL(take_word)(step, hashes[way], words[at % ROW_BYTES / 4][way],
@@ -47,9 +47,9 @@ KERNEL_TARGET ALWAYS_INLINE void KERNEL(take_keys)(KERNEL(step_function) step, u
     KERNEL_TARGET ALWAYS_INLINE VECTOR KERNEL(name##_step)(VECTOR hash, VECTOR byte) {             \
         return STEP(hash, byte);                                                                   \
     }                                                                                              \
-    KERNEL_TARGET static void KERNEL(name)(const rondo_key *keys, size_t longest, void *results) { \
+    KERNEL_TARGET static void KERNEL(name)(const lanes_group *group, void *results) {              \
         VECTOR hashes[WAYS];                                                                       \
-        KERNEL(take_keys)(KERNEL(name##_step), start, keys, longest, hashes);                      \
+        KERNEL(take_keys)(KERNEL(name##_step), start, group, hashes);                              \
         for (int way = 0; way < WAYS; way++) {                                                     \
             hashes[way] = FINISH(hashes[way]);                                                     \
         }                                                                                          \

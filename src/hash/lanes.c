@@ -5,10 +5,10 @@
 #include <string.h>
 
 enum {
-    CHUNK = 512, /* keys sorted at a time */
+    CHUNK = 1024, /* keys sorted at a time */
     CLASS_BYTES = 16,
     CLASSES = 64,
-    FEWEST_KEYS = 3,
+    FEWEST_KEYS = 5,
     LONGEST_KEY = 1 << 20 /* keeps a length in bits within a lane */
 };
 
@@ -30,41 +30,40 @@ static void run_one(const lanes_hash *hash, const rondo_key *key, uint8_t *resul
     }
 }
 
-/* Hash at most one group. */
-static void run_group(const lanes_hash *hash, rondo_kernel kernel, const rondo_key *keys,
-                      size_t count, size_t longest, uint8_t *results) {
-    if (count < FEWEST_KEYS || longest > LONGEST_KEY) {
+/* Hash a group that may have only its first `count` keys. */
+static void run_group(const lanes_hash *hash, rondo_kernel kernel, const lanes_group *group,
+                      size_t count, uint8_t *results) {
+    if (count < FEWEST_KEYS || group->longest > LONGEST_KEY) {
         for (size_t i = 0; i < count; i++) {
-            run_one(hash, &keys[i], results + i * result_bytes(hash));
+            run_one(hash, &group->keys[i], results + i * result_bytes(hash));
         }
     } else if (count == group_of(kernel)) {
-        hash->many[kernel](keys, longest, results);
+        hash->many[kernel](group, results);
     } else {
         rondo_key padded[MAX_GROUP];
         uint8_t all_results[MAX_GROUP * WIDE_RESULT_BYTES];
         for (size_t i = 0; i < group_of(kernel); i++) {
-            padded[i] = keys[i < count ? i : 0];
+            padded[i] = group->keys[i < count ? i : 0];
         }
-        hash->many[kernel](padded, longest, all_results);
+        hash->many[kernel](&(lanes_group){padded, group->longest, padded}, all_results);
         memcpy(results, all_results, count * result_bytes(hash));
     }
 }
 
+/* At least the longest length. Most groups are short, and an OR is quicker than a maximum. */
 static size_t longest_of(const rondo_key *keys, size_t count) {
+    size_t last_bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        last_bytes |= keys[i].len - 1;
+    }
+    if (last_bytes < ROW_BYTES) {
+        return last_bytes + 1;
+    }
     size_t longest = 0;
     for (size_t i = 0; i < count; i++) {
         longest = max_size(longest, keys[i].len);
     }
     return longest;
-}
-
-static void run_groups(const lanes_hash *hash, rondo_kernel kernel, const rondo_key *keys,
-                       size_t count, uint8_t *results) {
-    for (size_t first = 0; first < count; first += group_of(kernel)) {
-        size_t size = min_size(group_of(kernel), count - first);
-        run_group(hash, kernel, keys + first, size, longest_of(keys + first, size),
-                  results + first * result_bytes(hash));
-    }
 }
 
 static size_t class_of(const rondo_key *key) {
@@ -92,7 +91,8 @@ static void run_sorted(const lanes_hash *hash, rondo_kernel kernel, const rondo_
         for (size_t i = 0; i < size; i++) {
             group[i] = keys[sorted[first + i]];
         }
-        run_groups(hash, kernel, group, size, group_results);
+        run_group(hash, kernel, &(lanes_group){group, longest_of(group, size), group}, size,
+                  group_results);
         for (size_t i = 0; i < size; i++) {
             for (size_t at = 0; at < result_bytes(hash); at += sizeof(uint64_t)) {
                 memcpy(results + sorted[first + i] * result_bytes(hash) + at,
@@ -120,7 +120,8 @@ void rondo_lanes_run(const lanes_hash *hash, const rondo_key *keys, size_t count
             size = min_size(CHUNK, count - first);
             run_sorted(hash, kernel, keys + first, size, to);
         } else {
-            run_group(hash, kernel, keys + first, size, longest, to);
+            const rondo_key *next = keys + first + (count - first >= 2 * size ? size : 0);
+            run_group(hash, kernel, &(lanes_group){keys + first, longest, next}, size, to);
         }
     }
 }

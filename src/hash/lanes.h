@@ -7,7 +7,8 @@
 #include <rondo/base.h>
 
 enum {
-    WAYS = 2, /* vectors in flight, so that one's latency is hidden behind the others */
+    WAYS = 4,        /* vectors in flight, so that one's latency is hidden behind the others */
+    FETCH_PARTS = 8, /* the next group is fetched in these, spread over the work */
     MAX_GROUP = WAYS * 16,
     ROW_BYTES = 32, /* of each key, loaded at a time */
     ROW_WORDS = ROW_BYTES / 4,
@@ -23,9 +24,15 @@ enum {
 #define SETTLE_VECTOR(value) (void)(value)
 #endif
 
+/* Exactly WAYS x LANES keys. */
+typedef struct lanes_group {
+    const rondo_key *keys;
+    size_t longest;        /* none is longer */
+    const rondo_key *next; /* as many more, to be fetched from memory meanwhile; may be `keys` */
+} lanes_group;
+
 typedef struct lanes_hash {
-    /* For each kernel: hash exactly WAYS x LANES keys, none longer than `longest`. */
-    void (*many[RONDO_KERNELS])(const rondo_key *keys, size_t longest, void *results);
+    void (*many[RONDO_KERNELS])(const lanes_group *group, void *results);
     /* The same for one key, where lanes would not pay. Whichever is set gives the results' size. */
     uint64_t (*one)(const void *key, size_t len);
     void (*one_wide)(const void *key, size_t len, void *result);

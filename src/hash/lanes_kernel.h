@@ -99,8 +99,10 @@ KERNEL_TARGET ALWAYS_INLINE void KERNEL(load_rows)(const rondo_key *keys,
         }
     }
 #endif
+#pragma GCC unroll 4
     for (int way = 0; way < WAYS; way++) {
         VECTOR halves[2][4];
+#pragma GCC unroll 4
         for (int i = 0, lane = way * LANES; i < 4; i++, lane++) {
 #if LANES == 16
             __m512i low = KERNEL(load_pair)(keys, offset, masks, lane);
@@ -126,6 +128,25 @@ KERNEL_TARGET ALWAYS_INLINE void KERNEL(load_rows)(const rondo_key *keys,
             }
         }
     }
+}
+
+/*
+ * Start fetching one of the FETCH_PARTS of a group: its keys' bytes at `offset`, and the keys that
+ * would follow them. A prefetch reads nothing and cannot fault, so it may point anywhere.
+ */
+KERNEL_TARGET ALWAYS_INLINE void KERNEL(fetch_part)(const rondo_key *keys, size_t offset,
+                                                    size_t part) {
+    const size_t size = WAYS * LANES / FETCH_PARTS;
+    /* NOLINTBEGIN(performance-no-int-to-ptr) */
+#pragma GCC unroll 8
+    for (size_t i = 0; i < size; i++) {
+        const rondo_key *key = &keys[part * size + i];
+        __builtin_prefetch((const void *)((uintptr_t)key->bytes + offset));
+        if (i % 4 == 0) {
+            __builtin_prefetch((const void *)((uintptr_t)key + sizeof *key * WAYS * LANES));
+        }
+    }
+    /* NOLINTEND(performance-no-int-to-ptr) */
 }
 
 /* Write each lane's 32-bit hash as a position on the circle. */

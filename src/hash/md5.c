@@ -3,9 +3,6 @@
 
 #include "hash/md5_steps.h"
 
-/* Keeps the compiler from regrouping the sums on either side. */
-#define SETTLE(value) __asm__("" : "+r"(value))
-
 /* Only `b` comes from the step before, so all that can be done without it is done first. */
 ALWAYS_INLINE void run_steps(uint32_t state[4], const uint8_t *block, unsigned first,
                              unsigned end) {

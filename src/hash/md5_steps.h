@@ -51,6 +51,9 @@ ALWAYS_INLINE unsigned md5_rotation_of(unsigned step) {
     return md5_rotations[step / 16][step % 4];
 }
 
+/* Hides a value from the compiler, which then cannot fold it or regroup the sums around it. */
+#define SETTLE(value) __asm__("" : "+r"(value))
+
 #define MD5_MIX(step, b, c, d)                                                                     \
     ((step) < 16   ? (d) ^ ((b) & ((c) ^ (d)))                                                     \
      : (step) < 32 ? (c) ^ ((d) & ((b) ^ (c)))                                                     \

@@ -17,7 +17,8 @@ static uint64_t end_of(const continuum_table *table, size_t arc) {
 }
 
 /* For a crowded bucket, or a position whose high half is that of an arc's end. */
-static NEVER_INLINE size_t search(const continuum_table *table, uint64_t position, size_t first) {
+static NEVER_INLINE __attribute__((pure, cold)) size_t search(const continuum_table *table,
+                                                              uint64_t position, size_t first) {
     for (size_t end = table->first_arcs[(position >> table->shift) + 1]; first < end;) {
         size_t middle = (first + end) / 2;
         if (end_of(table, middle) < position) {
@@ -29,15 +30,23 @@ static NEVER_INLINE size_t search(const continuum_table *table, uint64_t positio
     return first;
 }
 
-ALWAYS_INLINE size_t arc_of(const continuum_table *table, uint64_t hash) {
-    uint64_t position = hash ^ table->mirror;
+ALWAYS_INLINE const uint32_t *bucket_of(const continuum_table *table, uint64_t position) {
+    return &table->first_arcs[position >> table->shift];
+}
+
+/* The arc of a position, from the first of its bucket. */
+ALWAYS_INLINE size_t scan(const continuum_table *table, uint64_t position, size_t arc) {
     uint64_t high_half = position >> 32 << 32;
-    size_t arc = table->first_arcs[position >> table->shift];
     const uint64_t *arcs = &table->arcs[arc];
     for (int i = 0; i < SCAN_ARCS; i++) {
         arc += arcs[i] < high_half;
     }
     return LIKELY(table->arcs[arc] > (position | UINT32_MAX)) ? arc : search(table, position, arc);
+}
+
+ALWAYS_INLINE size_t arc_of(const continuum_table *table, uint64_t hash) {
+    uint64_t position = hash ^ table->mirror;
+    return scan(table, position, *bucket_of(table, position));
 }
 
 ALWAYS_INLINE rondo_index node_of(const continuum_table *table, size_t arc) {
@@ -76,20 +85,16 @@ static NEVER_INLINE void walk_long(const rondo_ring *ring, size_t arc, size_t de
     }
 }
 
-ALWAYS_INLINE void place(const rondo_ring *ring, uint64_t hash, size_t depth, rondo_index *order) {
-    const continuum_table *table = ring->table;
-    size_t arc = arc_of(table, hash);
-    if (depth == 1) {
-        *order = node_of(table, arc);
-    } else if (depth <= SHORT_ORDER) {
-        walk_short(table, arc, depth, order);
+ALWAYS_INLINE void walk(const rondo_ring *ring, size_t arc, size_t depth, rondo_index *order) {
+    if (depth <= SHORT_ORDER) {
+        walk_short(ring->table, arc, depth, order);
     } else {
         walk_long(ring, arc, depth, order);
     }
 }
 
-static void place_one(const rondo_ring *ring, uint64_t hash, size_t depth, rondo_index *order) {
-    place(ring, hash, depth, order);
+static inline void place(const rondo_ring *ring, uint64_t hash, size_t depth, rondo_index *order) {
+    walk(ring, arc_of(ring->table, hash), depth, order);
 }
 
 static rondo_index find_owner(const rondo_ring *ring, const void *key, size_t len) {
@@ -109,35 +114,40 @@ rondo_index rondo_continuum_first_among(const rondo_ring *ring, uint64_t hash, c
 /* A lookup in a large table misses the cache twice. Many at once wait for memory together. */
 static void fetch_arcs(const continuum_table *table, const uint64_t *hashes, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(&table->first_arcs[(hashes[i] ^ table->mirror) >> table->shift]);
+        __builtin_prefetch(bucket_of(table, hashes[i] ^ table->mirror));
     }
     for (size_t i = 0; i < count; i++) {
-        size_t arc = table->first_arcs[(hashes[i] ^ table->mirror) >> table->shift];
-        __builtin_prefetch(&table->arcs[arc]);
-        __builtin_prefetch(&table->arcs[arc + SCAN_ARCS - 1]);
+        const uint64_t *arcs = &table->arcs[*bucket_of(table, hashes[i] ^ table->mirror)];
+        __builtin_prefetch(arcs);
+        __builtin_prefetch(arcs + SCAN_ARCS);
     }
 }
 
 static void place_batch(const rondo_ring *ring, const uint64_t *hashes, size_t count, size_t depth,
                         size_t stride, rondo_index *orders) {
     const continuum_table *table = ring->table;
-    for (size_t first = 0; first < count; first += AHEAD) {
-        size_t end = min_size(first + AHEAD, count);
+    size_t step = table->count > NEAR_ARCS ? AHEAD : count;
+    for (size_t first = 0; first < count; first += step) {
+        size_t end = min_size(first + step, count);
         if (table->count > NEAR_ARCS) {
             fetch_arcs(table, hashes + first, end - first);
         }
-        for (size_t i = first; depth == 1 && i < end; i++) {
-            place(ring, hashes[i], 1, &orders[i * stride]);
-        }
-        for (size_t i = first; depth > 1 && i < end; i++) {
-            place(ring, hashes[i], depth, &orders[i * stride]);
+        if (depth == 1) {
+#pragma GCC unroll 4
+            for (size_t i = first; i < end; i++) {
+                orders[i * stride] = node_of(table, arc_of(table, hashes[i]));
+            }
+        } else {
+            for (size_t i = first; i < end; i++) {
+                place(ring, hashes[i], depth, &orders[i * stride]);
+            }
         }
     }
 }
 
 void rondo_continuum_bind(rondo_ring *ring) {
     ring->lookups.owner = find_owner;
-    ring->lookups.place = place_one;
+    ring->lookups.place = place;
     ring->lookups.place_batch = place_batch;
 }
 

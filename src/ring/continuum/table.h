@@ -11,13 +11,15 @@
 #include "ring/ring.h"
 
 enum {
-    SCAN_ARCS = 4 /* compared at once, without a branch */
+
+    SCAN_ARCS = 3 /* compared at once, without a branch */
 };
 
 typedef struct continuum_table {
     uint64_t mirror; /* all ones or zero; a position is a hash XOR this */
     unsigned shift;  /* a position shifted right by this is its bucket */
     uint32_t count;
+
     uint32_t *first_arcs; /* for each bucket and one more, the first arc to end in it or later */
     uint32_t *low_ends;   /* the low half of each arc's end; NULL if hashes have only 32 bits */
     /*
