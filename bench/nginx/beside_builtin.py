@@ -1,0 +1,169 @@
+"""The module beside nginx's own `hash ... consistent`, in one nginx with two workers."""
+
+import asyncio
+import collections
+import contextlib
+import json
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from harness import figure, target
+from nginx.rig import Balancer, Fleet, upstream
+from support.programs import Rondo
+
+BUILTIN = "hash $arg_key consistent"
+ROUNDS = 7
+
+# Arguments: the path, and the share of requests that carry the one hot key.
+WRK_SCRIPT = """
+local requests, at = {}, 0
+function init(args)
+    for i = 1, 50000 do
+        local key = math.random() < tonumber(args[2]) and "hot" or "user:" .. i
+        requests[i] = wrk.format("GET", args[1] .. "?key=" .. key)
+    end
+end
+function request()
+    at = at % #requests + 1
+    return requests[at]
+end
+"""
+
+
+def wrk_command(balancer, path, connections, seconds, hot_share=0):
+    script = balancer.folder / "keys.lua"
+    script.write_text(WRK_SCRIPT)
+    return ["wrk", "-t1", f"-c{connections}", f"-d{seconds}", "-s", str(script),
+            f"http://127.0.0.1:{balancer.port}", "--", path, str(hot_share)]
+
+
+def rate(report):
+    assert "Non-2xx" not in report and "Socket errors" not in report, report
+    return float(re.search(r"Requests/sec:\s+(\S+)", report)[1])
+
+
+def stored_ring(folder, addresses):
+    rondo = Rondo(Path(tempfile.mkdtemp(dir=folder)))
+    rondo("ring", "create", "app", "--servers", rondo.file("servers", "\n".join(addresses)))
+    return rondo, rondo.store / "rings" / "app.json"
+
+
+def throughput(folder, addresses):
+    _, path = stored_ring(folder, addresses)
+    cases = {
+        "builtin": ("built-in hash", BUILTIN, addresses),
+        "lines": ("server lines", "rondo $arg_key", addresses),
+        "file": ("ring file, pins and bounded load",
+                 f"rondo $arg_key file={path} pin=$cookie_node load_factor=1.25", ()),
+    }
+    upstreams = "".join(upstream(method, servers, name=name)
+                        for name, (_, method, servers) in cases.items())
+    rates = collections.defaultdict(list)
+    plain = 'proxy_http_version 1.1; proxy_set_header Connection "";'
+    with Balancer(folder, upstreams, common=plain) as balancer:
+        for number in range(ROUNDS):
+            for name in list(cases)[::-1 if number % 2 else 1]:
+                command = wrk_command(balancer, f"/{name}", 32, 1)
+                rates[name].append(rate(subprocess.check_output(command, text=True)))
+    for name, (label, _, _) in cases.items():
+        figure(statistics.median(rates[name]), "requests/s", f"nginx, 10 servers: {label}")
+        if name != "builtin":
+            ratios = [ours / theirs for ours, theirs in zip(rates[name], rates["builtin"])]
+            target(statistics.median(ratios), ">=", 0.97, "x built-in",
+                   f"nginx requests per second: {label}")
+
+
+def busiest(counts, servers):
+    return max(counts.values()) * servers / sum(counts.values())
+
+
+def balance(folder, addresses):
+    upstreams = upstream("rondo $arg_key", addresses) + upstream(BUILTIN, addresses, name="builtin")
+    keys = range(1_000_000)
+    with Balancer(folder, upstreams) as balancer:
+        ours = collections.Counter(balancer.placement(keys))
+        # Its imbalance is many times the noise in a tenth of the keys.
+        theirs = collections.Counter(balancer.placement(keys[:100_000], "/builtin"))
+    figure(busiest(theirs, 10), "x mean", "nginx, busiest of 10 over 100,000 keys: built-in hash")
+    target(busiest(ours, 10), "<=", 1.02, "x mean", "nginx, busiest of 10 over a million keys")
+
+
+class SlowServer(asyncio.Protocol):
+    """Answers each request after 20 ms."""
+
+    def __init__(self, counts):
+        self.counts = counts
+
+    def connection_made(self, transport):
+        self.transport = transport
+        self.address = transport.get_extra_info("sockname")
+
+    def data_received(self, data):
+        for _ in range(data.count(b"\r\n\r\n")):
+            self.counts[self.address] += 1
+            asyncio.get_running_loop().call_later(
+                0.02, self.transport.write, b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")
+
+
+async def hot_key(folder):
+    counts = collections.Counter()
+    loop = asyncio.get_running_loop()
+    servers = [await loop.create_server(lambda: SlowServer(counts), "127.0.0.1", 0, backlog=512)
+               for _ in range(10)]
+    addresses = [f"127.0.0.1:{server.sockets[0].getsockname()[1]}" for server in servers]
+    upstreams = (upstream("rondo $arg_key load_factor=1.25", addresses)
+                 + upstream(BUILTIN, addresses, name="builtin"))
+    peaks = {}
+    with Balancer(folder, upstreams) as balancer:
+        for path in ("/app", "/builtin"):
+            counts.clear()
+            command = wrk_command(balancer, path, 200, 3, hot_share=0.3)
+            rate(await asyncio.to_thread(subprocess.check_output, command, text=True))
+            await asyncio.sleep(0.1)
+            peaks[path] = busiest(counts, 10)
+    measure = "nginx, busiest of 10 with one key as 30% of traffic"
+    figure(peaks["/builtin"], "x mean", f"{measure}: built-in hash")
+    target(peaks["/app"], "<=", 1.3, "x mean", f"{measure}: load_factor=1.25")
+
+
+def ring_change(folder, address, nodes):
+    """Replace the file, and time the requests of one worker until the new ring answers."""
+    _, path = stored_ring(folder, [address])
+    document = json.loads(path.read_text())
+    delays, stalls = [], []
+    with Balancer(folder, upstream(f"rondo $arg_key file={path}")) as balancer:
+        client = balancer.client()
+        for first in range(6):
+            document["nodes"] = [{"address": address, "name": f"n{first + number}"}
+                                 for number in range(nodes)]
+            path.with_suffix(".new").write_text(json.dumps(document))
+            old = client.get("k").fingerprint
+            path.with_suffix(".new").rename(path)
+            times = [time.monotonic()]
+            fingerprint = old
+            while fingerprint == old:
+                fingerprint = client.get("k").fingerprint
+                times.append(time.monotonic())
+            delays.append(1000 * (times[-1] - times[0]))
+            stalls.append(1000 * max(b - a for a, b in zip(times, times[1:])))
+    target(max(delays), "<=", 1000, "ms", f"nginx, a change to {nodes:,} nodes takes effect")
+    figure(statistics.median(stalls), "ms", f"nginx, slowest request as {nodes:,} nodes change")
+
+
+def main():
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        addresses = stack.enter_context(Fleet(folder, 10)).addresses
+        throughput(folder, addresses)
+        balance(folder, addresses)
+        asyncio.run(hot_key(folder))
+        for nodes in (10, 10_000):
+            ring_change(folder, addresses[0], nodes)
+
+
+if __name__ == "__main__":
+    main()
