@@ -100,6 +100,7 @@ typedef struct rondo_diff_summary {
     double readdressed; /* the part of `moved` that follows a named node to a new address */
     const char *caveat; /* what a sample cannot show, fit to show a user; or NULL */
 
+    size_t moves;      /* pairs of source and destination */
     size_t partitions; /* if both rings have the same number of them; else 0 */
     size_t transfers;
 

@@ -41,8 +41,8 @@ struct rondo_diff {
     rondo_diff_node *nodes;
     size_t node_count;
     rondo_move *moves;
-    size_t move_count;
     rondo_diff_transfer *transfers;
+    size_t transfer_capacity;
 };
 
 /* Who hears of the keys whose lists change. */

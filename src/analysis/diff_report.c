@@ -66,7 +66,7 @@ static void list_moves(rondo_diff *diff, const diff_flow *flows) {
         cold += flow->cold;
         readdressed += is_readdressed(&diff->moves[i]) ? flow->size : 0;
     }
-    diff->move_count = diff->flow_count;
+    diff->summary.moves = diff->flow_count;
     summary->keys = summary->method == RONDO_DIFF_EXACT ? 0 : diff->total;
     summary->keys_moved = summary->method == RONDO_DIFF_EXACT ? 0 : moved;
     summary->moved = part_of(moved, diff->total);
@@ -147,47 +147,57 @@ static size_t partitions_of(const rondo_ring *ring) {
     return partitions;
 }
 
-/* Count the transfers, and write them too unless `transfers` is NULL. */
-static size_t find_transfers(const rondo_diff *diff, size_t partitions,
-                             rondo_diff_transfer *transfers) {
-    const rondo_diff_summary *summary = &diff->summary;
-    uint64_t hashes[CHUNK / 4];
-    rondo_index from[COUNT_OF(hashes)];
-    rondo_index to[COUNT_OF(hashes)];
+/* A partition takes the hashes just below its index. */
+static void find_owners(const rondo_ring *ring, size_t partitions, size_t first, size_t count,
+                        rondo_index *owners) {
+    uint64_t hashes[CHUNK];
     uint64_t increment = UINT64_MAX / partitions + 1;
-    size_t found = 0;
-    for (size_t first = 0; first < partitions; first += COUNT_OF(hashes)) {
-        size_t count = min_size(COUNT_OF(hashes), partitions - first);
-        for (size_t i = 0; i < count; i++) {
-            hashes[i] = (first + i) * increment - 1; /* a partition takes the hashes below it */
-        }
-        rondo_ring_order_hashed_batch(summary->before, hashes, count, 1, from);
-        rondo_ring_order_hashed_batch(summary->after, hashes, count, 1, to);
-        for (size_t i = 0; i < count; i++) {
-            bool moves = diff->before.address[from[i]] != diff->after.address[to[i]];
-            if (moves && transfers != NULL) {
-                transfers[found] =
-                    (rondo_diff_transfer){first + i, rondo_ring_node(summary->before, from[i]),
-                                          rondo_ring_node(summary->after, to[i])};
-            }
-            found += moves;
-        }
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = (first + i) * increment - 1;
     }
-    return found;
+    rondo_ring_order_hashed_batch(ring, hashes, count, 1, owners);
+}
+
+static bool reserve_transfers(rondo_diff *diff, size_t wanted) {
+    if (wanted > diff->transfer_capacity) {
+        size_t capacity = max_size(wanted, 2 * diff->transfer_capacity);
+        rondo_diff_transfer *grown = realloc(diff->transfers, capacity * sizeof *grown);
+        if (grown == NULL) {
+            return false;
+        }
+        diff->transfers = grown;
+        diff->transfer_capacity = capacity;
+    }
+    return true;
 }
 
 static bool list_transfers(rondo_diff *diff) {
-    size_t partitions = partitions_of(diff->summary.before);
-    if (partitions == 0 || partitions != partitions_of(diff->summary.after) ||
-        diff->transfers != NULL) {
+    rondo_diff_summary *summary = &diff->summary;
+    size_t partitions = partitions_of(summary->before);
+    if (partitions != partitions_of(summary->after)) {
         return true;
     }
-    diff->transfers = calloc(find_transfers(diff, partitions, NULL) + 1, sizeof *diff->transfers);
-    if (diff->transfers != NULL) {
-        diff->summary.partitions = partitions;
-        diff->summary.transfers = find_transfers(diff, partitions, diff->transfers);
+    size_t found = 0;
+    for (size_t first = 0; first < partitions; first += CHUNK) {
+        rondo_index from[CHUNK];
+        rondo_index to[CHUNK];
+        size_t count = min_size(CHUNK, partitions - first);
+        if (!reserve_transfers(diff, found + count)) {
+            return false;
+        }
+        find_owners(summary->before, partitions, first, count, from);
+        find_owners(summary->after, partitions, first, count, to);
+        for (size_t i = 0; i < count; i++) {
+            if (diff->before.address[from[i]] != diff->after.address[to[i]]) {
+                diff->transfers[found++] =
+                    (rondo_diff_transfer){first + i, rondo_ring_node(summary->before, from[i]),
+                                          rondo_ring_node(summary->after, to[i])};
+            }
+        }
     }
-    return diff->transfers != NULL;
+    summary->partitions = partitions;
+    summary->transfers = found;
+    return true;
 }
 
 rondo_status rondo_diff_finish(rondo_diff *diff, rondo_error *err) {
@@ -220,7 +230,7 @@ const rondo_diff_node *rondo_diff_node_at(const rondo_diff *diff, size_t number)
 }
 
 const rondo_move *rondo_diff_move_at(const rondo_diff *diff, size_t number) {
-    return number < diff->move_count ? &diff->moves[number] : NULL;
+    return number < diff->summary.moves ? &diff->moves[number] : NULL;
 }
 
 const rondo_diff_transfer *rondo_diff_transfer_at(const rondo_diff *diff, size_t number) {

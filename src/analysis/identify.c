@@ -217,24 +217,23 @@ static rondo_status try_all(search *s, rondo_error *err) {
 
 /* ---- The samples ---- */
 
-static bool any_key_has(const search *s, const char *tag) {
-    for (size_t i = 0; i < s->count; i++) {
-        rondo_key key = s->keys[i];
-        if (key.len > 2 && memchr(key.bytes, tag[0], key.len) &&
-            memchr(key.bytes, tag[1], key.len)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The list's own tag or lack of one; and the opposite, if the samples could show a difference. */
-static void choose_tags(search *s) {
+/* The list's own tag or lack of one; and the opposite, if it would hash any sample otherwise. */
+static rondo_status choose_tags(search *s, rondo_error *err) {
     const char *own = rondo_draft_option(s->found->servers, "hash-tag");
     own = own != NULL && own[0] != '\0' ? own : NULL;
     s->tags[0] = own;
     s->tags[1] = own == NULL ? "{}" : NULL;
-    s->tag_count = any_key_has(s, own == NULL ? "{}" : own) ? 2 : 1;
+    s->tag_count = 1;
+    rondo_candidate tagged = {.hash_tag = own == NULL ? "{}" : own};
+    rondo_ring *hasher = NULL;
+    rondo_status status = rondo_candidate_build(&tagged, s->found->servers, false, &hasher, err);
+    for (size_t i = 0; status == RONDO_OK && i < s->count && s->tag_count == 1; i++) {
+        rondo_key key = s->keys[i];
+        s->tag_count += rondo_ring_hash(hasher, key.bytes, key.len) !=
+                        rondo_hash(rondo_ring_key_hash(hasher), key.bytes, key.len);
+    }
+    rondo_ring_release(hasher);
+    return status;
 }
 
 static uint32_t address_named(const rondo_identification *found, const char *node) {
@@ -262,8 +261,8 @@ static rondo_status read_samples(search *s, rondo_error *err) {
             summary->first_stranger = i;
         }
     }
-    choose_tags(s);
-    return rondo_check_keys(s->keys, s->count, err);
+    rondo_status status = rondo_check_keys(s->keys, s->count, err);
+    return status == RONDO_OK ? choose_tags(s, err) : status;
 }
 
 /* A wrong candidate agrees with a sample about as often as its node's weight says. */

@@ -118,18 +118,16 @@ static int print_moves(const rondo_diff *diff, size_t max_rows, FILE *stream) {
     bool with_replicas = rondo_diff_summarize(diff)->replicas > 1;
     cli_table *table =
         cli_table_new(with_replicas ? "FROM\tTO\t>KEYS\t>NO COPY" : "FROM\tTO\t>KEYS");
-    size_t count = 0;
-    for (const rondo_move *move; (move = rondo_diff_move_at(diff, count)) != NULL; count++) {
-        if (count < max_rows) {
-            cli_table_cell(table, "%s", move->from == NULL ? "(no node)" : move->from->address);
-            cli_table_cell(table, "%s", move->to == NULL ? "(no node)" : move->to->address);
-            cli_table_cell(table, "%s", PERCENT(move->share));
-        }
-        if (count < max_rows && with_replicas) {
+    const rondo_move *move;
+    for (size_t i = 0; i < max_rows && (move = rondo_diff_move_at(diff, i)) != NULL; i++) {
+        cli_table_cell(table, "%s", move->from == NULL ? "(no node)" : move->from->address);
+        cli_table_cell(table, "%s", move->to == NULL ? "(no node)" : move->to->address);
+        cli_table_cell(table, "%s", PERCENT(move->share));
+        if (with_replicas) {
             cli_table_cell(table, "%s", PERCENT(move->cold));
         }
     }
-    return print_table(table, count, max_rows, stream);
+    return print_table(table, rondo_diff_summarize(diff)->moves, max_rows, stream);
 }
 
 static int print_transfers(const rondo_diff *diff, size_t max_rows, FILE *stream) {

@@ -37,7 +37,7 @@ struct cli_sample_reader {
     const char *source;
     json_t *known;          /* a set of the list's addresses and names */
     const dialect *dialect; /* settled by the first header or sample of a known node */
-    size_t key_column;      /* these two are NO_COLUMN unless a header names both */
+    size_t key_column;      /* these two are NO_COLUMN unless the first row settles them */
     size_t node_column;
     bool any_known;
     size_t line;
@@ -269,6 +269,11 @@ static rondo_status take_line(cli_sample_reader *reader, field line, rondo_error
         }
         row r = split(reader, line, how);
         size_t node = known_column(reader, &r);
+        if (node == NO_COLUMN && reader->dialect == NULL && r.count == 2 &&
+            is_known(reader, r.fields[0])) {
+            node = reader->node_column = 0;
+            reader->key_column = 1;
+        }
         if (node != NO_COLUMN) {
             reader->dialect = how;
             reader->any_known = true;

@@ -53,10 +53,10 @@ static json_t *nodes_json(const rondo_diff *diff, bool with_replicas) {
     return nodes;
 }
 
-static json_t *moves_json(const rondo_diff *diff, bool with_replicas) {
+static json_t *moves_json(const rondo_diff *diff, size_t most, bool with_replicas) {
     json_t *moves = json_array();
     const rondo_move *move;
-    for (size_t i = 0; (move = rondo_diff_move_at(diff, i)) != NULL; i++) {
+    for (size_t i = 0; i < most && (move = rondo_diff_move_at(diff, i)) != NULL; i++) {
         json_t *row = json_pack("{s:o, s:o, s:f}", "from", address_json(move->from), "to",
                                 address_json(move->to), "share", move->share);
         if (with_replicas) {
@@ -78,16 +78,24 @@ static json_t *transfers_json(const rondo_diff *diff) {
     return transfers;
 }
 
-json_t *report_diff(const rondo_diff *diff) {
+json_t *report_diff_up_to(const rondo_diff *diff, size_t most_moves) {
     const rondo_diff_summary *summary = rondo_diff_summarize(diff);
     bool with_replicas = summary->replicas > 1;
     json_t *report = report_merge(totals_json(summary),
                                   json_pack("{s:o, s:o}", "nodes", nodes_json(diff, with_replicas),
-                                            "moves", moves_json(diff, with_replicas)));
+                                            "moves", moves_json(diff, most_moves, with_replicas)));
+    if (summary->moves > most_moves) {
+        report = report_merge(report, json_pack("{s:I}", "moves_left_out",
+                                                (json_int_t)(summary->moves - most_moves)));
+    }
     if (summary->partitions > 0) {
         report = report_merge(report, json_pack("{s:o}", "transfers", transfers_json(diff)));
     }
     return report;
+}
+
+json_t *report_diff(const rondo_diff *diff) {
+    return report_diff_up_to(diff, RONDO_MAX_NODES);
 }
 
 static json_t *list_json(const rondo_ring *ring, const rondo_index *nodes, size_t count) {

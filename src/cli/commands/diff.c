@@ -17,6 +17,10 @@ enum {
     USUAL_ROWS = 20
 };
 
+static json_t *diff_json(const cli_args *args, const rondo_diff *diff) {
+    return cli_given(args, "all") ? report_diff_up_to(diff, SIZE_MAX) : report_diff(diff);
+}
+
 /* ---- The two sides ---- */
 
 static int set_new_option(const cli_args *args, const char *setting, rondo_draft *draft) {
@@ -173,7 +177,7 @@ static int compare_keys(const cli_args *args, key_run *run) {
     }
     if (run->changes != NULL) {
         return cli_print_json(
-            report_merge(report_diff(run->diff), json_pack("{s:O}", "changes", run->changes)));
+            report_merge(diff_json(args, run->diff), json_pack("{s:O}", "changes", run->changes)));
     }
     fflush(stdout);
     return cli_print_diff_summary(run->diff, stderr);
@@ -218,7 +222,7 @@ static int diff_rings(const cli_args *args, const rondo_ring *before, const rond
         return cli_fail_with(&err);
     }
     int status =
-        cli_given(args, "json") ? cli_print_json(report_diff(diff)) : print_diff(args, diff);
+        cli_given(args, "json") ? cli_print_json(diff_json(args, diff)) : print_diff(args, diff);
     rondo_diff_free(diff);
     return status;
 }
@@ -254,7 +258,7 @@ static const cli_option options[] = {
     {"replicas", "K", "compare whole lists of K nodes (1)", false},
     {"keys-from", "FILE", "print which of these keys move; - is stdin", false},
     {"samples", "N", "keys to sample if the diff cannot be exact (1000000)", false},
-    {"all", NULL, "print every row, not just the largest 20", false},
+    {"all", NULL, "print every row, however many there are", false},
     {0},
 };
 
