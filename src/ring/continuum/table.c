@@ -67,12 +67,14 @@ static void sort_by_low_half(continuum_point *points, size_t count) {
 /* Drop the losers of ties, tally each node's points, and join neighbours of one node into arcs. */
 static size_t ends_to_arcs(continuum_point *ends, size_t count, uint32_t *tallies) {
     size_t last = 0;
-    tallies[ends[0].node]++;
+    continuum_point kept = ends[0];
+    tallies[kept.node]++;
     for (size_t i = 1; i < count; i++) {
-        if (ends[i].high != ends[last].high || ends[i].low != ends[last].low) {
-            tallies[ends[i].node]++;
-            last += ends[i].node != ends[last].node;
-            ends[last] = ends[i];
+        continuum_point end = ends[i];
+        if (LIKELY(end.high != kept.high || end.low != kept.low)) {
+            tallies[end.node]++;
+            last += end.node != kept.node;
+            ends[last] = kept = end;
         }
     }
     return last + 1;
@@ -89,8 +91,8 @@ static void fill_index(continuum_table *table) {
     for (size_t i = 0, count = table->count; i < count; i++) {
         first_arcs[(table->arcs[i] >> table->shift) + 1]++;
     }
-    for (size_t i = 0; i < buckets; i++) {
-        first_arcs[i + 1] += first_arcs[i];
+    for (uint32_t i = 0, sum = 0; i <= buckets; i++) {
+        first_arcs[i] = sum += first_arcs[i];
     }
 }
 
