@@ -38,7 +38,8 @@ def test_owners_are_stored_as_given(rondo):
 
 
 def test_a_list_is_compared_under_the_scheme_of_the_ring(rondo):
-    rondo("ring", "create", "web", "--servers", SERVERS, "--scheme", "erlang-ketama", "--copies", 99)
+    rondo("ring", "create", "web", "--servers", SERVERS, "--scheme", "erlang-ketama",
+          "--copies", 99)
     (rondo.folder / "web").mkdir()
     assert rondo.json("diff", "web", SERVERS)["moved"] == 0
     assert "no file 'lst.txt', and there is no ring" in rondo.fails("diff", "web", "lst.txt")
@@ -47,7 +48,7 @@ def test_a_list_is_compared_under_the_scheme_of_the_ring(rondo):
 def test_the_samples_of_format_1_open_in_place(rondo):
     store = DATA / "documents" / "format-1"
     rings = rondo.json("ring", "list", "--store", store)["rings"]
-    assert [(ring["ring"], ring["node_count"]) for ring in rings] == [("everything", 6), ("riak", 3)]
+    assert {ring["ring"]: ring["node_count"] for ring in rings} == {"everything": 6, "riak": 3}
     stash, = rondo.json("stash", "list", "--store", store)["stashes"]
     assert (stash["stash"], stash["saved"]) == ("trial", "2026-01-01T00:00:00.000Z")
 

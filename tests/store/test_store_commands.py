@@ -152,8 +152,7 @@ def test_stashes_are_listed_oldest_first_and_removed(rondo):
 def test_apply_takes_a_list_under_the_rings_own_scheme(rondo):
     create(rondo, "--scheme", "twemproxy", "--key-hash", "md5")
     rondo("node", "set", "web", "b:1", "--state", "down")
-    assert "line 2" in rondo.fails("ring", "apply", "web", "--servers", "-",
-                                   stdin="a:1\nb:1 0.5\n").replace("-:2", "line 2")
+    assert "-:2:" in rondo.fails("ring", "apply", "web", "--servers", "-", stdin="a:1\nb:1 0.5\n")
     rondo("ring", "apply", "web", "--servers", "-", stdin="d:1\nb:1 4\n")
     shown = rondo.json("ring", "show", "web")
     assert (shown["scheme"], shown["options"]) == ("twemproxy", {"key-hash": "md5"})
@@ -164,7 +163,8 @@ def test_apply_takes_a_list_under_the_rings_own_scheme(rondo):
 def test_apply_does_not_let_a_pool_change_the_scheme_unasked(rondo):
     create(rondo)
     pool = rondo.file("site.conf", "upstream app { hash $uri consistent; server a:1; server b:1; }")
-    assert "choose with --scheme" in rondo.fails("ring", "apply", "web", "--servers", pool, status=2)
+    message = rondo.fails("ring", "apply", "web", "--servers", pool, status=2)
+    assert "choose with --scheme" in message
     rondo("ring", "apply", "web", "--servers", pool, "--scheme", "nginx")
     assert rondo.json("ring", "show", "web")["scheme"] == "nginx"
 

@@ -143,7 +143,8 @@ def test_an_outcome_that_cannot_be_learnt_is_said_to_be_unknown(rondo, etcd):
     point_at(rondo, etcd, "buried")
     rondo("ring", "create", "web")
     with losing_an_answer(etcd, True, bury) as url:
-        assert "may or may not" in rondo.fails("node", "add", "web", "a:1", "--store", f"{url}/buried")
+        message = rondo.fails("node", "add", "web", "a:1", "--store", f"{url}/buried")
+    assert "may or may not" in message
 
 
 def test_a_ring_too_large_for_etcd_is_refused(rondo, etcd):
