@@ -1,7 +1,7 @@
 /*
  * Questions about rings: how evenly one spreads keys, what moves between two, and which scheme
  * gave a set of answers. A key goes where a fresh router would send it, so zones count, and a node
- * that is down or draining takes no keys.
+ * that is down or draining takes no keys. Slow starts count as over.
  *
  * Ownership: a report holds a reference to its rings. The caller frees it; NULL is allowed. What
  * it hands out is borrowed, and lasts until it is freed or given more keys.

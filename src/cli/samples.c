@@ -130,9 +130,13 @@ static bool is_known(const cli_sample_reader *reader, field node) {
     return json_object_getn(reader->known, node.text, node.len) != NULL;
 }
 
+static bool has_key(const cli_sample_reader *reader, const row *r) {
+    return reader->key_column == NO_COLUMN || reader->key_column < r->count;
+}
+
 /* The first field after the key that names a node of the list, or NO_COLUMN. */
 static size_t known_column(const cli_sample_reader *reader, const row *r) {
-    for (size_t i = 0; i < r->count; i++) {
+    for (size_t i = 0; i < r->count && has_key(reader, r); i++) {
         bool allowed = reader->node_column == NO_COLUMN ? i > 0 : i == reader->node_column;
         if (allowed && is_known(reader, r->fields[i])) {
             return i;
@@ -163,10 +167,12 @@ static bool take_header(cli_sample_reader *reader, const row *r) {
                                         "primary", "backend", "upstream", "name", NULL};
     size_t key = column_titled(r, keys);
     size_t node = column_titled(r, nodes);
-    if (r->count < 2 || (node == NO_COLUMN && (key != 0 || reader->any_known))) {
+    bool both = key != NO_COLUMN && node != NO_COLUMN;
+    bool either = r->count >= 2 && (key == 0 || node != NO_COLUMN);
+    if (!(reader->any_known ? both : either)) {
         return false;
     }
-    if (key != NO_COLUMN && node != NO_COLUMN) {
+    if (both) {
         reader->key_column = key;
         reader->node_column = node;
     }
@@ -203,11 +209,12 @@ static rondo_status keep(cli_sample_reader *reader, field key, field node, rondo
 static rondo_status take_sample(cli_sample_reader *reader, const row *r, size_t node,
                                 rondo_error *err) {
     field key = r->fields[0];
-    if (reader->key_column < r->count) {
+    if (reader->key_column != NO_COLUMN) {
         key = r->fields[reader->key_column];
     } else if (!r->quoted) {
         /* All that comes before the node, since a key can hold the separator. */
-        key.len = (size_t)(r->fields[node].text - key.text) - 1;
+        const field *last = &r->fields[node - 1];
+        key.len = (size_t)(last->text + last->len - key.text);
         key = key.text[key.len] == ' ' ? trimmed(key) : key;
     }
     return keep(reader, key, trimmed(r->fields[node]), err);
@@ -225,7 +232,8 @@ static bool is_blank(field line) {
 /* The column of a sample whose node is not in the list, or NO_COLUMN if it is no sample. */
 static size_t stranger_column(const cli_sample_reader *reader, const row *r) {
     size_t column = reader->node_column == NO_COLUMN ? 1 : reader->node_column;
-    field node = column < r->count ? trimmed(r->fields[column]) : (field){"", 0};
+    field node =
+        column < r->count && has_key(reader, r) ? trimmed(r->fields[column]) : (field){"", 0};
     return node.len > 0 && memchr(node.text, ' ', node.len) == NULL ? column : NO_COLUMN;
 }
 

@@ -29,8 +29,9 @@ json_t *report_simulation(const rondo_sim *sim, const rondo_sim_event *events, s
         policies = report_append(policies, policy_json(sim, policy));
     }
     rondo_sim_counters any = rondo_sim_count(sim, RONDO_POLICY_RING);
+    uint64_t requests = any.served + any.lost;
     return json_pack("{s:s, s:I, s:I, s:o, s:o}", "scheme",
                      rondo_draft_scheme(rondo_ring_draft(rondo_sim_ring(sim))), "users",
-                     (json_int_t)rondo_sim_users(sim), "requests",
-                     (json_int_t)(any.served + any.lost), "events", story, "policies", policies);
+                     (json_int_t)rondo_sim_users(sim), "requests", (json_int_t)requests, "events",
+                     story, "policies", policies);
 }

@@ -51,6 +51,15 @@ def test_stored_rings_and_empty_ones(rondo):
     assert rondo.json("balance", "--ring", "cache")["nodes"][0]["share"] == 1
 
 
+def test_a_slow_start_is_mentioned(rondo):
+    rondo("ring", "create", "cache", "--servers", rondo.file("s.txt", WORKED))
+    slow = '[{"setting": "slow-start-ms", "to": "600000"}]'
+    rondo("ring", "apply", "cache", "--changes", rondo.file("slow.json", slow))
+    assert rondo.run("balance", "--ring", "cache").stderr == b""
+    rondo("node", "add", "cache", "a:1")
+    assert b"'a:1' is in slow start" in rondo.run("balance", "--ring", "cache").stderr
+
+
 def test_wrong_usage_and_missing_keys(rondo):
     ring = ["balance", "--servers", rondo.file("s.txt", WORKED)]
     assert "--keys" in rondo.fails(*ring, "--keys", 0, status=2)

@@ -83,7 +83,8 @@ def test_replicas_compare_whole_lists_and_mark_cold_primaries(rondo):
 
 
 def test_keys_are_any_bytes(rondo):
-    change = ["diff", rondo.file("a.txt", "a:1\n"), rondo.file("b.txt", "b:1\n"), "--keys-from", "-"]
+    sides = [rondo.file("a.txt", "a:1\n"), rondo.file("b.txt", "b:1\n")]
+    change = ["diff", *sides, "--keys-from", "-"]
     assert rondo.run(*change, stdin=b"\xff\0\n").stdout == b"\xff\0\ta:1\tb:1\n"
     assert rondo.json(*change, stdin=b"\xff\0\n")["changes"][0]["key_hex"] == "ff00"
 

@@ -29,7 +29,8 @@ def test_real_clients_are_recognised(rondo, case):
     assert case["scheme"] in [fit["scheme"] for fit in report["fits"]]
     keys = b"".join(line.split(b"\t")[0] + b"\n" for line in samples.splitlines())
     for fit in report["fits"]:
-        assert rondo.run("lookup", *servers, *shlex.split(fit["flags"]), stdin=keys).stdout == samples
+        flags = shlex.split(fit["flags"])
+        assert rondo.run("lookup", *servers, *flags, stdin=keys).stdout == samples
 
 
 @pytest.fixture
@@ -49,7 +50,8 @@ def table(rows, separator="\t", end="\n"):
 
 def test_one_fit_in_words(rondo, identify):
     samples = table(answers(rondo, "dalli", range(50)))
-    assert rondo(*identify, "-", stdin=samples) == "All 50 samples agree with:\n\n    --scheme dalli\n"
+    text = rondo(*identify, "-", stdin=samples)
+    assert text == "All 50 samples agree with:\n\n    --scheme dalli\n"
 
 
 def test_several_fits_come_with_a_key_that_tells_them_apart(rondo, identify):
@@ -133,9 +135,10 @@ def test_samples_may_name_nodes(rondo):
     ("", "samples.tsv: no samples"),
     ("key\taddress\n", "samples.tsv: no samples"),
     ("a\t10.0.0.1:11211\nb\n", "samples.tsv:2: 'b' is not a sample"),
+    ("node\tkey\n10.0.0.1:11211\n", "samples.tsv:2: '10.0.0.1:11211' is not a sample"),
     ("a\t10.0.0.1\n", "samples.tsv:1: '10.0.0.1' is not in the server list"),
     ("a\t10.0.0.1:11211\n".encode("utf-16"), "UTF-16"),
     ("x" * (1 << 20) + "\t10.0.0.1:11211\n", "limit"),
-], ids=range(6))
+], ids=range(7))
 def test_bad_samples_are_refused_by_name(rondo, identify, content, words):
     assert words in rondo.fails(*identify, rondo.file("samples.tsv", content))

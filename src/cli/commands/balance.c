@@ -5,6 +5,7 @@
 #include "cli/percent.h"
 #include "cli/progress.h"
 #include "cli/ring_source.h"
+#include "store/records.h"
 
 #include <inttypes.h>
 
@@ -142,6 +143,31 @@ static int measure(const rondo_ring *ring, uint64_t keys, rondo_balance **balanc
     return status == RONDO_OK ? CLI_OK : cli_fail_with(&err);
 }
 
+/* Until it ends, `rondo lookup` gives a joining node less than its share. */
+static void warn_of_slow_start(const rondo_document *document) {
+    uint32_t ramp_ms = document->settings.router.slow_start_ms;
+    int64_t settled_ms = rondo_store_now_ms() - ramp_ms;
+    const rondo_node *node;
+    for (size_t i = 0; ramp_ms > 0 && (node = rondo_draft_node(document->draft, i)) != NULL; i++) {
+        if (node->state == RONDO_UP && node->joined_ms > settled_ms) {
+            cli_warn("node '%s' is in slow start; these are the shares once that ends",
+                     rondo_node_identity(node));
+            return;
+        }
+    }
+}
+
+static int open_ring(const cli_args *args, rondo_ring **ring) {
+    rondo_document *document = NULL;
+    int status = cli_open_document(args, &document);
+    if (status == CLI_OK) {
+        warn_of_slow_start(document);
+        status = cli_build_ring(document->draft, cli_ring_name(args), ring);
+    }
+    rondo_document_free(document);
+    return status;
+}
+
 static int run(const cli_args *args) {
     uint64_t keys = 0;
     const char *path = cli_value(args, "keys-from");
@@ -153,7 +179,7 @@ static int run(const cli_args *args) {
     }
     rondo_ring *ring = NULL;
     rondo_balance *balance = NULL;
-    int status = cli_open_ring(args, &ring);
+    int status = open_ring(args, &ring);
     if (status == CLI_OK) {
         status = measure(ring, keys, &balance);
     }
