@@ -1,1 +1,6 @@
 rondo_add_test(continuum_vectors LABEL ring SOURCES vectors.c PACKAGES libcrypto)
+rondo_add_test(continuum_rules LABEL ring SOURCES rules.c PACKAGES libcrypto)
+rondo_add_test(continuum_libmemcached LABEL ring SOURCES libmemcached.c PACKAGES libmemcached)
+if(RONDO_TOOLS)
+    rondo_add_pytest(continuum_clients LABEL ring FILES test_continuum_clients.py)
+endif()
