@@ -1,18 +1,17 @@
 // Chromium, and pages that remember everything that went wrong on them.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { setTimeout as pause } from "node:timers/promises";
 
 import axe from "axe-core";
 import { chromium } from "playwright-core";
+
+import { eventually, PATIENCE_MS } from "./programs.js";
 
 export const DESK = { viewport: { width: 1280, height: 860 } };
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 export const PARTS = "top problem circle balancer replicas cache pressure uses your-turn".split(
   " ",
 );
-
-const PATIENCE_MS = 60_000;
 
 export function launch() {
   const found = () =>
@@ -21,19 +20,6 @@ export function launch() {
     executablePath: process.env.CHROMIUM ?? found(),
     args: ["--disable-gpu", "--disable-quic"],
   });
-}
-
-/** Wait until `check` stops throwing. */
-export async function eventually(check) {
-  const deadline = Date.now() + PATIENCE_MS;
-  for (;;) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-      await pause(25);
-    }
-  }
 }
 
 /** One part of the page. */

@@ -1,4 +1,5 @@
 // The build's files, its command, and servers on loopback.
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -15,6 +16,8 @@ export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const BUILD = process.env.RONDO_BUILD ?? join(ROOT, "build");
 export const SITE = join(BUILD, "web/site");
 
+export const PATIENCE_MS = 60_000;
+
 const TYPES = {
   ".css": "text/css",
   ".html": "text/html",
@@ -25,18 +28,34 @@ const TYPES = {
 
 export const loadModule = (path = join(SITE, "rondo.wasm")) => Module.from(readFileSync(path));
 
+/** Wait until `check` stops throwing. */
+export async function eventually(check) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await pause(25);
+    }
+  }
+}
+
 /** The command, working in a folder and a store of its own. */
 export class Rondo {
   folder = mkdtempSync(join(tmpdir(), "rondo-web-"));
-  #options = {
-    cwd: this.folder,
-    env: { ...process.env, PATH: `${BUILD}:${process.env.PATH}`, RONDO_STORE: "store" },
+  env = {
+    ...process.env,
+    PATH: `${BUILD}:${process.env.PATH}`,
+    RONDO_STORE: join(this.folder, "store"),
+    XDG_STATE_HOME: join(this.folder, "state"),
   };
 
   /** Run shell commands that have `rondo` on their path, and give their output. */
   sh(script, input = "") {
     const options = {
-      ...this.#options,
+      cwd: this.folder,
+      env: this.env,
       input,
       encoding: "utf8",
       stdio: "pipe",
@@ -50,19 +69,16 @@ export class Rondo {
   }
 
   async serve(env = {}) {
-    const probe = await listen(createServer());
-    await probe.close();
-    const server = spawn(join(BUILD, "rondo"), ["serve", "--listen", new URL(probe.url).host], {
+    const host = `127.0.0.1:${await freePort()}`;
+    const server = spawn(join(BUILD, "rondo"), ["serve", "--listen", host], {
       cwd: this.folder,
-      env: { ...this.#options.env, ...env },
-      stdio: "ignore",
+      env: { ...this.env, ...env },
+      stdio: ["ignore", "ignore", "inherit"],
     });
     const exit = once(server, "exit");
-    while (!(await fetch(`${probe.url}healthz`).catch(() => null))) {
-      if (server.exitCode !== null) throw new Error(`rondo serve exited with ${server.exitCode}`);
-      await pause(20);
-    }
-    return { url: probe.url, close: () => (server.kill(), exit) };
+    await eventually(() => server.exitCode ?? fetch(`http://${host}/healthz`));
+    assert.equal(server.exitCode, null, "rondo serve exited");
+    return { url: `http://${host}/`, close: () => (server.kill(), exit) };
   }
 
   remove() {
@@ -77,6 +93,12 @@ async function listen(server) {
     return new Promise((closed) => server.close(closed));
   };
   return { url: `http://127.0.0.1:${server.address().port}/`, close };
+}
+
+export async function freePort() {
+  const probe = await listen(createServer());
+  await probe.close();
+  return new URL(probe.url).port;
 }
 
 /** Serve the static site from a folder below the root, as any plain web server might. */

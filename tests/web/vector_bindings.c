@@ -1,18 +1,24 @@
-/* What Riak's vectors call and the page does not. It is linked with the page's own objects. */
+/* What the vectors call and the page does not. It is linked with the page's own objects. */
+#include "base/support.h"
 #include "reply.h"
 
 #include <rondo/partitions.h>
 
 enum {
     REPLICAS = 3,
-    MOST_PREFERENCES = 64
+    DEEPEST = 64
 };
+
+BINDING void ring_order(const rondo_ring *ring, const char *key, size_t len, size_t depth) {
+    rondo_index order[DEEPEST];
+    size_t count = rondo_ring_order(ring, key, len, min_size(depth, DEEPEST), order);
+    reply_indexes("order", order, count);
+}
 
 /* `up` has a byte for each node. */
 BINDING void ring_preferences(const rondo_ring *ring, uint64_t hash, size_t n, const bool *up) {
-    rondo_preference list[MOST_PREFERENCES];
-    size_t most = n < MOST_PREFERENCES ? n : MOST_PREFERENCES;
-    size_t count = rondo_ring_preference_list(ring, hash, most, up, list);
+    rondo_preference list[DEEPEST];
+    size_t count = rondo_ring_preference_list(ring, hash, min_size(n, DEEPEST), up, list);
     reply_list("preferences");
     for (size_t i = 0; i < count; i++) {
         reply_object(NULL);
