@@ -101,6 +101,7 @@ test("it asks for the token, shows 200 nodes on a phone, and stops asking off sc
   await part.says("facts", /200 of 200/);
   assert.equal((await part.rows("Nodes")).length, 200);
   await visit.checkFits();
+  assert.ok(visit.requests.every((url) => !url.includes("your-turn")));
 
   await eventually(() => part.ref("rings").selectOption("empty"));
   await part.says("facts", /0 of 0/);

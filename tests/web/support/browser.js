@@ -85,7 +85,7 @@ export class Visit {
 
   async part(id) {
     const section = this.page.locator(`#${id}`);
-    await section.evaluate((element) => element.scrollIntoView({ behavior: "instant" }));
+    await section.evaluate((element) => element.scrollIntoView());
     await this.page.locator(`#${id}[data-ready]:not(:has([aria-busy="true"]))`).waitFor();
     return new Part(section);
   }

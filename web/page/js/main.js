@@ -48,11 +48,11 @@ function watch(section) {
   document.addEventListener("visibilitychange", update);
 }
 
-/** A link with state, `#part?…`, names no element, so the browser does not scroll to it. */
+/** The browser scrolls neither to a link with state, `#part?…`, nor to a part that was hidden. */
 function followLink() {
   const [id, state] = location.hash.slice(1).split("?");
   if (state !== undefined || id === "live") {
-    document.getElementById(id)?.scrollIntoView({ behavior: "instant" });
+    document.getElementById(id)?.scrollIntoView();
   }
 }
 

@@ -8,7 +8,7 @@ import { grouped } from "./words.js";
  * @typedef {object} Column
  * @property {string} title
  * @property {(row: Row) => Child | Child[]} cell
- * @property {"name" | "figure" | "meter"} [kind]
+ * @property {"name" | "narrow" | "figure" | "meter"} [kind]
  */
 
 /** More rows than anyone reads would only make typing slow. */
@@ -25,7 +25,7 @@ export function table(label, columns, rows) {
   const titles = columns.map(({ title, kind = "" }) =>
     kind === "meter"
       ? html("th", { scope: "col", class: kind }, html("span", { class: "unseen" }, title))
-      : html("th", { scope: "col", class: kind === "name" ? "" : kind }, title),
+      : html("th", { scope: "col", class: kind }, title),
   );
   const line = (/** @type {Row} */ row) =>
     columns.map(({ cell, kind = "" }, i) =>
@@ -48,13 +48,27 @@ export function table(label, columns, rows) {
 }
 
 /**
+ * A name that wraps before a dot or a colon rather than in the middle of a number.
+ * @param {string} name
+ */
+export const breakable = (name) =>
+  html(
+    "bdi",
+    {},
+    ...name
+      .split(/(?=[.:/])/)
+      .flatMap((piece) => [html("wbr"), piece])
+      .slice(1),
+  );
+
+/**
  * A node's name over its address, or the address alone.
  * @param {{ identity: string, address: string }} node
  * @param {Child[]} beside
  * @returns {Child[]}
  */
 export const nodeName = ({ identity, address }, ...beside) => [
-  html("bdi", {}, identity),
+  breakable(identity),
   ...beside.flatMap((child) => [" ", child]),
-  identity === address ? "" : html("small", {}, address),
+  identity === address ? "" : html("small", {}, breakable(address)),
 ];

@@ -60,7 +60,7 @@ export function nodes(health, balance) {
       },
       { title: "Share", kind: "figure", cell: (node) => finePercent(node.share) },
       { title: "Free RAM", kind: "figure", cell: (node) => ram(node.free_ram_mb) },
-      { title: "State", cell: condition },
+      { title: "State", kind: "narrow", cell: condition },
     ],
     rows,
   );
@@ -83,6 +83,7 @@ export function stashes(listed) {
       },
       {
         title: "Saved",
+        kind: "narrow",
         cell: (s) =>
           s.error
             ? badge("damaged", "bad")

@@ -1,6 +1,6 @@
 // One scheme's column of results.
 import { html } from "../../widgets/dom.js";
-import { nodeName, table } from "../../widgets/table.js";
+import { breakable, nodeName, table } from "../../widgets/table.js";
 import { arrow, badge, bar } from "../../widgets/tokens.js";
 import { finePercent, grouped } from "../../widgets/words.js";
 
@@ -57,6 +57,16 @@ function shares(scheme, nodes, tone, scale) {
 }
 
 /**
+ * @param {string} from
+ * @param {string} to
+ */
+const journey = (from, to) => [
+  html("span", { class: "former" }, breakable(from || "–")),
+  " ",
+  html("span", { class: "onward" }, arrow(), " ", breakable(to || "–")),
+];
+
+/**
  * @param {string} scheme
  * @param {Lookup[]} rows
  */
@@ -64,14 +74,10 @@ const lookups = (scheme, rows) =>
   table(
     `Keys under ${scheme}`,
     [
-      { title: "Key", kind: "name", cell: ({ key }) => key },
+      { title: "Key", kind: "narrow", cell: ({ key }) => breakable(key) },
       {
         title: "Server",
-        kind: "name",
-        cell: ({ now, after }) =>
-          now === after
-            ? now
-            : [html("s", {}, now), " ", html("span", { class: "onward" }, arrow(), " ", after)],
+        cell: ({ now, after }) => (now === after ? breakable(now) : journey(now, after)),
       },
     ],
     rows,
@@ -85,8 +91,7 @@ const moves = (scheme, rows) =>
   table(
     `Largest moves under ${scheme}`,
     [
-      { title: "Largest moves, from", kind: "name", cell: ({ from }) => from || "–" },
-      { title: "To", kind: "name", cell: ({ to }) => to || "–" },
+      { title: "Largest moves", cell: ({ from, to }) => journey(from, to) },
       { title: "Keys", kind: "figure", cell: ({ share }) => finePercent(share) },
     ],
     rows,
