@@ -224,7 +224,7 @@ bool names_refresh(name_service *names, ring_roster *roster) {
         if (!peer->looking_up && peer->lookup_due_ms <= unix_ms()) {
             look_up(names, peer);
         }
-        answered &= peer->lookup_due_ms != 0;
+        answered &= peer->lookup_due_ms != 0 || peer->address_count != 0;
     }
     return answered;
 }

@@ -107,6 +107,13 @@ static int compare_addresses(const void *a, const void *b) {
                   (const char *)((const peer_address *)b)->text);
 }
 
+static void share_addresses(const node_peer *peer) {
+    if (peer->host != NULL && peer->seat != NULL) {
+        shared_save_addresses(peer->seat, peer->addresses,
+                              peer->address_count * sizeof *peer->addresses);
+    }
+}
+
 void peer_set_addresses(node_peer *peer, peer_address *addresses, size_t count) {
     for (peer_address *address = addresses; address < addresses + count; address++) {
         struct sockaddr *sockaddr = &address->sockaddr.sockaddr;
@@ -123,6 +130,24 @@ void peer_set_addresses(node_peer *peer, peer_address *addresses, size_t count) 
     free(peer->addresses);
     peer->addresses = addresses;
     peer->address_count = count;
+    share_addresses(peer);
+}
+
+bool peer_join(node_peer *peer, shared_seat *upstream, const rondo_node *node) {
+    peer->seat = shared_join_node(upstream, rondo_node_identity(node), node->address);
+    if (peer->seat == NULL) {
+        return false;
+    }
+    if (peer->address_count != 0) {
+        share_addresses(peer);
+        return true;
+    }
+    size_t bytes = 0;
+    peer_address *found = shared_copy_addresses(peer->seat, &bytes);
+    if (found != NULL) {
+        peer_set_addresses(peer, found, bytes / sizeof *found);
+    }
+    return true;
 }
 
 /* The first address from `start` round that has not failed lately, else `address_count`. */

@@ -48,11 +48,7 @@ void roster_free(ring_roster *roster) {
 bool roster_join(ring_roster *roster, shared_seat *upstream) {
     for (size_t i = 0; i < roster->count; i++) {
         node_peer *peer = roster->peers[i];
-        if (peer->seat == NULL) {
-            const rondo_node *node = rondo_ring_node(roster->ring, i);
-            peer->seat = shared_join_node(upstream, rondo_node_identity(node), node->address);
-        }
-        if (peer->seat == NULL) {
+        if (peer->seat == NULL && !peer_join(peer, upstream, rondo_ring_node(roster->ring, i))) {
             return false;
         }
     }

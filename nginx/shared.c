@@ -103,10 +103,17 @@ void shared_add_load(shared_seat *seat, ngx_atomic_int_t requests) {
     count(seat->upstream, requests);
 }
 
+static void drop_addresses_locked(const shared_seat *seat) {
+    if (seat->record->addresses != NULL) {
+        ngx_slab_free_locked(seat->zone->pool, seat->record->addresses);
+    }
+}
+
 static void leave_locked(shared_seat *seat) {
     shared_zone *zone = seat->zone;
     count(seat, -seat->in_flight);
     if (--seat->record->seats == 0) {
+        drop_addresses_locked(seat);
         ngx_rbtree_delete(&zone->records, &seat->record->entry.node);
         ngx_slab_free_locked(zone->pool, seat->record);
     }
@@ -139,6 +146,31 @@ void shared_clear_dead_seats(shared_zone *zone) {
         }
     }
     ngx_shmtx_unlock(&zone->pool->mutex);
+}
+
+/* ---- Addresses ---- */
+
+void shared_save_addresses(shared_seat *seat, const void *addresses, size_t bytes) {
+    ngx_slab_pool_t *pool = seat->zone->pool;
+    ngx_shmtx_lock(&pool->mutex);
+    void *copy = ngx_slab_alloc_locked(pool, bytes);
+    if (copy != NULL) {
+        drop_addresses_locked(seat);
+        seat->record->addresses = memcpy(copy, addresses, bytes);
+        seat->record->address_bytes = bytes;
+    }
+    ngx_shmtx_unlock(&pool->mutex);
+}
+
+void *shared_copy_addresses(const shared_seat *seat, size_t *bytes) {
+    ngx_shmtx_lock(&seat->zone->pool->mutex);
+    *bytes = seat->record->address_bytes;
+    void *copy = *bytes != 0 ? malloc(*bytes) : NULL;
+    if (copy != NULL) {
+        memcpy(copy, seat->record->addresses, *bytes);
+    }
+    ngx_shmtx_unlock(&seat->zone->pool->mutex);
+    return copy;
 }
 
 /* ---- Failures ---- */

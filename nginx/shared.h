@@ -1,6 +1,6 @@
 /*
- * What workers share: each node's requests in flight and its failures. They are kept by identity,
- * since workers swap rings at different moments, in a zone that outlasts reloads.
+ * What workers share: each node's requests in flight, failures and addresses. They are kept by
+ * identity, since workers swap rings at different moments, in a zone that outlasts reloads.
  */
 #ifndef RONDO_NGINX_SHARED_H
 #define RONDO_NGINX_SHARED_H
@@ -33,6 +33,8 @@ typedef struct shared_record {
     ngx_atomic_t in_flight;
     ngx_atomic_t version; /* grows with each change to the history */
     failure_history history;
+    void *addresses; /* what its host name last resolved to, or NULL */
+    size_t address_bytes;
 } shared_record;
 
 typedef struct shared_zone shared_zone;
@@ -62,6 +64,12 @@ void shared_clear_dead_seats(shared_zone *zone);
 
 /* Count requests in or out, for a node and its upstream. */
 void shared_add_load(shared_seat *seat, ngx_atomic_int_t requests);
+
+/* Keep a node's addresses for later workers, which may start while DNS is down. */
+void shared_save_addresses(shared_seat *seat, const void *addresses, size_t bytes);
+
+/* A copy of them from malloc(), or NULL. */
+void *shared_copy_addresses(const shared_seat *seat, size_t *bytes);
 
 /* Copy the node's history, and return its version. */
 ngx_atomic_uint_t shared_read_history(const shared_seat *seat, failure_history *history);

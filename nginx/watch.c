@@ -34,7 +34,7 @@ struct watch {
     ngx_thread_task_t task;
     file_reading reading;
     uint64_t complaint; /* a digest of the error last logged; 0 while the file is good */
-    bool health_stale;
+    bool health_in_force;
     ngx_msec_t started;
 
     /* A ring that is waiting for host names. */
@@ -128,12 +128,23 @@ static rondo_status stage(file_watch *watch, rondo_error *err) {
     return roster != NULL ? RONDO_OK : FAIL_NO_MEMORY(err);
 }
 
+static bool steers_keys(const rondo_live *live) {
+    for (size_t i = 0; i < rondo_draft_count(live->document->draft); i++) {
+        const rondo_health *health = &live->health[i];
+        if (health->down_until_ms != 0 || health->failure_count != 0 || health->low_ram ||
+            health->pressure_until_ms != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static rondo_status adopt(file_watch *watch, rondo_error *err) {
     ring_roster *roster = watch->next_roster;
     rondo_live *live = watch->next_live;
     watch->next_roster = NULL;
     watch->next_live = NULL;
-    watch->health_stale = live->written_ms == 0;
+    watch->health_in_force = steers_keys(live);
     return balancer_adopt(watch->upstream->balancer, roster, live, err);
 }
 
@@ -175,10 +186,10 @@ static void take_reading(file_watch *watch) {
 
 static bool health_went_stale(file_watch *watch) {
     const rondo_live *live = watch->upstream->balancer->live;
-    if (watch->health_stale || unix_ms() < live->stale_ms) {
+    if (!watch->health_in_force || unix_ms() < live->stale_ms) {
         return false;
     }
-    watch->health_stale = true;
+    watch->health_in_force = false;
     ngx_log_error(NGX_LOG_WARN, ngx_cycle->log, 0,
                   "rondo: upstream \"%V\" drops the stale health in %s; is `rondo serve` running?",
                   &watch->upstream->block->host, watch->reading.path);

@@ -1,4 +1,4 @@
-"""The module beside nginx's own `hash ... consistent`, in one nginx with two workers."""
+"""The module beside nginx's own `hash ... consistent`, with two workers."""
 
 import asyncio
 import collections
@@ -12,17 +12,17 @@ import time
 from pathlib import Path
 
 from harness import figure, target
-from nginx.rig import Balancer, Fleet, upstream
+from nginx.rig import PLAIN_SITE, Balancer, Fleet, upstream
 from support.programs import Rondo
 
 BUILTIN = "hash $arg_key consistent"
-ROUNDS = 7
+ROUNDS = 9
 
 # Arguments: the path, and the share of requests that carry the one hot key.
 WRK_SCRIPT = """
 local requests, at = {}, 0
 function init(args)
-    for i = 1, 50000 do
+    for i = 1, 20000 do
         local key = math.random() < tonumber(args[2]) and "hot" or "user:" .. i
         requests[i] = wrk.format("GET", args[1] .. "?key=" .. key)
     end
@@ -46,33 +46,47 @@ def rate(report):
     return float(re.search(r"Requests/sec:\s+(\S+)", report)[1])
 
 
+def cpu_microseconds(balancer):
+    return sum(int(thread.read_text().split()[0]) for pid in balancer.worker_pids()
+               for thread in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1000
+
+
 def stored_ring(folder, addresses):
     rondo = Rondo(Path(tempfile.mkdtemp(dir=folder)))
     rondo("ring", "create", "app", "--servers", rondo.file("servers", "\n".join(addresses)))
-    return rondo, rondo.store / "rings" / "app.json"
+    return rondo.store / "rings" / "app.json"
+
+
+def timed_round(balancer):
+    """Requests a second, and the workers' CPU time for each."""
+    before = cpu_microseconds(balancer)
+    report = subprocess.check_output(wrk_command(balancer, "/app", 32, 1), text=True)
+    requests = int(re.search(r"(\d+) requests in", report)[1])
+    return rate(report), (cpu_microseconds(balancer) - before) / requests
 
 
 def throughput(folder, addresses):
-    _, path = stored_ring(folder, addresses)
+    """Each case has an nginx of its own, so that the built-in pays for nothing of the module's."""
+    path = stored_ring(folder, addresses)
     cases = {
-        "builtin": ("built-in hash", BUILTIN, addresses),
-        "lines": ("server lines", "rondo $arg_key", addresses),
-        "file": ("ring file, pins and bounded load",
-                 f"rondo $arg_key file={path} pin=$cookie_node load_factor=1.25", ()),
+        "built-in hash": upstream(BUILTIN, addresses),
+        "server lines": upstream("rondo $arg_key", addresses),
+        "ring file, pins and bounded load":
+            upstream(f"rondo $arg_key file={path} pin=$cookie_node load_factor=1.25"),
     }
-    upstreams = "".join(upstream(method, servers, name=name)
-                        for name, (_, method, servers) in cases.items())
-    rates = collections.defaultdict(list)
-    plain = 'proxy_http_version 1.1; proxy_set_header Connection "";'
-    with Balancer(folder, upstreams, common=plain) as balancer:
+    rounds = collections.defaultdict(list)
+    with contextlib.ExitStack() as stack:
+        balancers = [(label, stack.enter_context(Balancer(folder, block, common=PLAIN_SITE)))
+                     for label, block in cases.items()]
         for number in range(ROUNDS):
-            for name in list(cases)[::-1 if number % 2 else 1]:
-                command = wrk_command(balancer, f"/{name}", 32, 1)
-                rates[name].append(rate(subprocess.check_output(command, text=True)))
-    for name, (label, _, _) in cases.items():
-        figure(statistics.median(rates[name]), "requests/s", f"nginx, 10 servers: {label}")
-        if name != "builtin":
-            ratios = [ours / theirs for ours, theirs in zip(rates[name], rates["builtin"])]
+            for label, balancer in balancers[::-1 if number % 2 else 1]:
+                rounds[label].append(timed_round(balancer))
+    for label, results in rounds.items():
+        rates, costs = zip(*results)
+        figure(statistics.median(rates), "requests/s", f"nginx, 10 servers: {label}")
+        figure(statistics.median(costs), "us", f"nginx, workers' CPU per request: {label}")
+        if label != "built-in hash":
+            ratios = [ours / theirs for ours, (theirs, _) in zip(rates, rounds["built-in hash"])]
             target(statistics.median(ratios), ">=", 0.97, "x built-in",
                    f"nginx requests per second: {label}")
 
@@ -84,7 +98,7 @@ def busiest(counts, servers):
 def balance(folder, addresses):
     upstreams = upstream("rondo $arg_key", addresses) + upstream(BUILTIN, addresses, name="builtin")
     keys = range(1_000_000)
-    with Balancer(folder, upstreams) as balancer:
+    with Balancer(folder, upstreams, common=PLAIN_SITE) as balancer:
         ours = collections.Counter(balancer.placement(keys))
         # Its imbalance is many times the noise in a tenth of the keys.
         theirs = collections.Counter(balancer.placement(keys[:100_000], "/builtin"))
@@ -118,7 +132,7 @@ async def hot_key(folder):
     upstreams = (upstream("rondo $arg_key load_factor=1.25", addresses)
                  + upstream(BUILTIN, addresses, name="builtin"))
     peaks = {}
-    with Balancer(folder, upstreams) as balancer:
+    with Balancer(folder, upstreams, common=PLAIN_SITE) as balancer:
         for path in ("/app", "/builtin"):
             counts.clear()
             command = wrk_command(balancer, path, 200, 3, hot_share=0.3)
@@ -132,7 +146,7 @@ async def hot_key(folder):
 
 def ring_change(folder, address, nodes):
     """Replace the file, and time the requests of one worker until the new ring answers."""
-    _, path = stored_ring(folder, [address])
+    path = stored_ring(folder, [address])
     document = json.loads(path.read_text())
     delays, stalls = [], []
     with Balancer(folder, upstream(f"rondo $arg_key file={path}")) as balancer:

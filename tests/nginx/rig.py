@@ -20,9 +20,12 @@ MODULE = BUILD / "nginx" / "ngx_http_rondo_module.so"
 TROUBLE = re.compile(r".*(\[(alert|crit|emerg)\]|Sanitizer|runtime error).*")
 
 # /NAME/... goes to the upstream NAME; /direct is answered by the balancer itself.
-SITE = """
+PLAIN_SITE = """
     proxy_http_version 1.1;
     proxy_set_header Connection "";
+    location = /direct { add_header X-Worker $pid; return 204; }
+"""
+SITE = PLAIN_SITE + """
     proxy_set_header X-Node $rondo_node;
     proxy_set_header X-Backups $rondo_backups;
     add_header X-Node $rondo_node always;
@@ -30,8 +33,6 @@ SITE = """
     add_header X-Reason $rondo_reason always;
     add_header X-Fingerprint $rondo_fingerprint always;
     add_header X-Tried $upstream_addr always;
-    add_header X-Worker $pid always;
-    location = /direct { return 204; }
 """
 
 
@@ -179,7 +180,7 @@ class Balancer:
                 client.close()
             return len(found) == 2
 
-        wait_until(meet_another)
+        wait_until(lambda: any(meet_another() for _ in range(10)))
         return list(found.values())
 
     def wait_for_ring(self, fingerprint):
@@ -195,9 +196,10 @@ class Balancer:
         answers = []
         with contextlib.ExitStack() as stack:
             sockets = [stack.enter_context(contextlib.closing(client)).sock
-                       for client in self.workers()]
-            for start in range(0, len(keys), 500):
-                batches = [keys[start:start + 250], keys[start + 250:start + 500]]
+                       for _ in range(1 if len(keys) < 5000 else 16) for client in self.workers()]
+            for start in range(0, len(keys), 100 * len(sockets)):
+                batches = [keys[start + 100 * number:start + 100 * (number + 1)]
+                           for number in range(len(sockets))]
                 for connection, batch in zip(sockets, batches):
                     connection.sendall("".join(f"GET {path}?key={key} HTTP/1.1\r\nHost: t\r\n\r\n"
                                                for key in batch).encode())
@@ -251,4 +253,4 @@ def server_lines(addresses, parameters=""):
 
 def upstream(method, addresses=(), parameters="", name="app"):
     return (f"upstream {name} {{ {method}; {server_lines(addresses, parameters)} "
-            "keepalive 64; keepalive_requests 100000000; }")
+            "keepalive 200; keepalive_requests 100000000; }")

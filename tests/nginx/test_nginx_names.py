@@ -45,6 +45,8 @@ def test_a_name_follows_dns_and_survives_its_loss(tmp_path, start, ring, dns, po
     del dns.names["a.test"]
     wait_until(lambda: balancer.log.count("keeping its last addresses") == 2)
     assert balancer.get("k").tried == [hosts[1].address]
+    balancer.reload()
+    assert balancer.get("k").tried == [hosts[1].address]
 
 
 def test_replacing_every_name_drops_no_request(tmp_path, start, rondo, ring, dns, port, hosts):

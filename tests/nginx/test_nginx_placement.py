@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from nginx.rig import Balancer, Fleet, server_lines, upstream
+from nginx.rig import PLAIN_SITE, Balancer, Fleet, server_lines, upstream
 
 KEYS = [f"user:{number}" for number in range(1500)]
 SCHEMES = ["rondo", "ketama", "libmemcached", "libmemcached-consistent", "twemproxy",
@@ -28,8 +28,9 @@ def test_scheme_nginx_replaces_the_built_in_without_moving_a_key(tmp_path, start
     servers = "".join(f"server {address} weight={1 + number % 3} {'down' * (number == 4)};"
                       for number, address in enumerate([*fleet, socket]))
     balancer = start(Balancer(tmp_path, f"""
-        upstream app {{ rondo $arg_key scheme=nginx; {servers} keepalive 32; }}
-        upstream builtin {{ hash $arg_key consistent; {servers} keepalive 32; }}"""))
+        upstream app {{ rondo $arg_key scheme=nginx; {servers} keepalive 200; }}
+        upstream builtin {{ hash $arg_key consistent; {servers} keepalive 200; }}""",
+                              common=PLAIN_SITE))
     keys = [f"{number:x}-{'k' * (number % 40)}" for number in range(100_000)]
     ours = balancer.placement(keys)
     assert set(ours) == {*fleet, socket} - {fleet[4]}
@@ -97,7 +98,7 @@ def test_variables_name_the_node_its_backups_and_the_reason(tmp_path, start, ron
     for key, nodes in zip(KEYS[:30], lookup(rondo, fleet, "--replicas", 4)):
         reply = balancer.get(key)
         assert ([reply.node, *reply.backups], reply.reason) == (nodes, "owner")
-    assert balancer.get("k", "/direct")[2:6] == ("", [], "", "")
+    assert balancer.get("k", "/unrouted")[2:6] == ("", [], "", "")
 
 
 @pytest.mark.parametrize("path", ["/app", "/named"])
