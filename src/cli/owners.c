@@ -1,25 +1,29 @@
 #include "cli/owners.h"
 
-#include "cli/command.h"
+#include "cli/ring_source.h"
+#include "config/file.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MAX_OWNERS_BYTES = 1 << 28 /* the most partitions, with names of 15 bytes */
+};
+
 static int read_chash(const char *path, rondo_chash **owners) {
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
-    if (file == NULL) {
-        return cli_fail("cannot open %s: %s", path, strerror(errno));
-    }
-    char *text = malloc(RONDO_MAX_LIST_BYTES);
-    size_t len = text == NULL ? 0 : fread(text, 1, RONDO_MAX_LIST_BYTES, file);
+    const char *file = strcmp(path, "-") == 0 ? "/dev/stdin" : path;
+    char *text = NULL;
+    size_t len = 0;
     rondo_error err;
-    int status =
-        rondo_chash_read(text, len, path, owners, &err) == RONDO_OK ? CLI_OK : cli_fail_with(&err);
+    rondo_status status = rondo_file_read(file, MAX_OWNERS_BYTES, &text, &len, &err);
+    if (status == RONDO_OK && len > MAX_OWNERS_BYTES) {
+        status = rondo_error_set(&err, RONDO_ERR_LIMIT, "%s is longer than the limit of %d MiB", path,
+                                 MAX_OWNERS_BYTES >> 20);
+    } else if (status == RONDO_OK) {
+        status = rondo_chash_read(text, len, path, owners, &err);
+    }
     free(text);
-    fclose(file);
-    return status;
+    return status == RONDO_OK ? CLI_OK : cli_fail_with(&err);
 }
 
 static rondo_status add_members(rondo_draft *draft, const rondo_chash *owners, rondo_error *err) {
@@ -41,5 +45,29 @@ int cli_read_owners(const char *path, rondo_draft *draft) {
         status = cli_fail("%s: %s", path, err.message);
     }
     rondo_chash_release(owners);
+    return status;
+}
+
+int cli_open_partition_ring(const cli_args *args, rondo_ring **ring) {
+    *ring = NULL;
+    if (cli_ring_name(args) == NULL) {
+        return cli_usage(args, "name the owners with --owners FILE, or a ring with --ring NAME");
+    }
+    int status = cli_open_ring(args, ring);
+    if (status != CLI_OK) {
+        return status;
+    }
+    const rondo_draft *draft = rondo_ring_draft(*ring);
+    rondo_error err;
+    if (rondo_draft_layout(draft) != RONDO_LAYOUT_PARTITIONS) {
+        status = cli_fail("%s has scheme %s, which has no partitions; give --owners FILE, or a ring "
+                          "of scheme riak", cli_ring_name(args), rondo_draft_scheme(draft));
+    } else if (rondo_ring_check(*ring, 0, &err) != RONDO_OK) {
+        status = cli_fail("%s: %s", cli_ring_name(args), err.message);
+    }
+    if (status != CLI_OK) {
+        rondo_ring_release(*ring);
+        *ring = NULL;
+    }
     return status;
 }

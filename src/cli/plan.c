@@ -1,7 +1,6 @@
 #include "cli/plan.h"
 
 #include "cli/command.h"
-#include "cli/output.h"
 
 static void print_goal(FILE *stream, const char *goal, size_t spacing, size_t violations) {
     fprintf(stream, "%s %zu ", goal, spacing);
@@ -21,12 +20,28 @@ void cli_print_spacing(const rondo_plan *plan, FILE *stream) {
     fputc('\n', stream);
 }
 
+int cli_print_transfers(const rondo_plan *plan, FILE *stream) {
+    cli_table *table = cli_table_new(">position\tfrom\tto");
+    for (size_t i = 0; i < plan->transfer_count; i++) {
+        cli_table_cell(table, "%u", plan->transfers[i]);
+        cli_table_cell(table, "%s", rondo_chash_owner(plan->before, plan->transfers[i]));
+        cli_table_cell(table, "%s", rondo_chash_owner(plan->owners, plan->transfers[i]));
+    }
+    int status = cli_table_print(table, stream);
+    fputc('\n', stream);
+    return status;
+}
+
+void cli_quota_cell(cli_table *table, const rondo_holding *holding) {
+    cli_table_cell(table, "%s%.2f", holding->capped ? "capped " : "", holding->quota);
+}
+
 static int print_holdings(const rondo_plan *plan, FILE *stream) {
     cli_table *table = cli_table_new("node\t>quota\t>before\t>after");
     for (size_t i = 0; i < plan->holding_count; i++) {
         const rondo_holding *holding = &plan->holdings[i];
         cli_table_cell(table, "%s", holding->identity);
-        cli_table_cell(table, "%s%.2f", holding->capped ? "capped " : "", holding->quota);
+        cli_quota_cell(table, holding);
         cli_table_cell(table, "%zu", holding->before);
         cli_table_cell(table, "%zu", holding->after);
     }

@@ -1,16 +1,19 @@
 #include "hash/sha1.h"
 
+#include "hash/sha1_instructions.h"
 #include "hash/sha1_message.h"
 #include "hash/sha1_rounds.h"
+
+#define KERNEL_SOURCE "hash/sha1_kernel.h"
+#include "hash/each_kernel.h"
 
 const rondo_sha1 rondo_sha1_empty = {
     .state = {0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476, 0xC3D2E1F0}};
 
 static void compress(uint32_t state[SHA1_WORDS], const uint8_t *block) {
     uint32_t words[16];
-    memcpy(words, block, sizeof words);
     for (size_t i = 0; i < COUNT_OF(words); i++) {
-        words[i] = __builtin_bswap32(words[i]);
+        words[i] = __builtin_bswap32(load_u32(block + 4 * i));
     }
     SHA1_COMPRESS(uint32_t, state, words);
 }
@@ -25,31 +28,38 @@ void rondo_sha1_append(rondo_sha1 *prefix, const void *bytes, size_t len) {
     }
 }
 
-void rondo_sha1_finish(const rondo_sha1 *prefix, const void *key, size_t len,
-                       uint32_t digest[SHA1_WORDS]) {
-    sha1_message message = sha1_message_of(prefix, key, len);
-    memcpy(digest, prefix->state, sizeof prefix->state);
-    for (size_t at = 0; at < message.end; at += SHA1_BLOCK_BYTES) {
-        uint8_t block[SHA1_BLOCK_BYTES];
-        compress(digest, sha1_block(&message, at, block));
-    }
+static void finish_portable(const rondo_sha1 *prefix, const void *key, size_t len,
+                            uint32_t digest[SHA1_WORDS]) {
+    sha1_finish_by(compress, prefix, key, len, digest);
 }
 
 static uint64_t one_portable(const rondo_sha1 *prefix, const void *key, size_t len) {
     uint32_t digest[SHA1_WORDS];
-    rondo_sha1_finish(prefix, key, len, digest);
-    return (uint64_t)digest[0] << 32 | digest[1];
+    finish_portable(prefix, key, len, digest);
+    return sha1_top_of(digest);
+}
+
+static const sha1_functions *functions_for_kernel(void) {
+    static const sha1_functions portable = {finish_portable, one_portable};
+    const sha1_functions *native = rondo_sha1_instructions(rondo_kernel_active());
+    return native != NULL ? native : &portable;
+}
+
+void rondo_sha1_finish(const rondo_sha1 *prefix, const void *key, size_t len,
+                       uint32_t digest[SHA1_WORDS]) {
+    functions_for_kernel()->finish(prefix, key, len, digest);
 }
 
 rondo_sha1_one *rondo_sha1_one_for_kernel(void) {
-    return one_portable;
+    return functions_for_kernel()->one;
 }
 
 void rondo_sha1_batch(const rondo_sha1 *prefix, const rondo_key *keys, size_t count,
                       uint64_t *hashes) {
-    for (size_t i = 0; i < count; i++) {
-        hashes[i] = one_portable(prefix, keys[i].bytes, keys[i].len);
-    }
+    lanes_hash hash = {.prefix = prefix,
+                       .many_after = KERNEL_TABLE(hash_group),
+                       .one_after = rondo_sha1_one_for_kernel()};
+    rondo_lanes_run(&hash, keys, count, hashes);
 }
 
 static uint64_t plain_one(const void *key, size_t len) {

@@ -60,4 +60,19 @@ ALWAYS_INLINE const uint8_t *sha1_block(const sha1_message *message, size_t at, 
     return block;
 }
 
+ALWAYS_INLINE void sha1_finish_by(void (*compress)(uint32_t state[SHA1_WORDS], const uint8_t *block),
+                                  const rondo_sha1 *prefix, const void *key, size_t len,
+                                  uint32_t digest[SHA1_WORDS]) {
+    sha1_message message = sha1_message_of(prefix, key, len);
+    memcpy(digest, prefix->state, sizeof prefix->state);
+    for (size_t at = 0; at < message.end; at += SHA1_BLOCK_BYTES) {
+        uint8_t block[SHA1_BLOCK_BYTES];
+        compress(digest, sha1_block(&message, at, block));
+    }
+}
+
+ALWAYS_INLINE uint64_t sha1_top_of(const uint32_t digest[SHA1_WORDS]) {
+    return (uint64_t)digest[0] << 32 | digest[1];
+}
+
 #endif

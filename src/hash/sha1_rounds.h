@@ -2,7 +2,7 @@
 #ifndef RONDO_HASH_SHA1_ROUNDS_H
 #define RONDO_HASH_SHA1_ROUNDS_H
 
-#define SHA1_ROTATE(word, bits) ((word) << (bits) | (word) >> (32 - (bits)))
+#include "hash/bytes.h"
 
 /* Mix the 16 words `w`, which it overwrites, into the 5 words `state`. Both are of `type`. */
 #define SHA1_COMPRESS(type, state, w)                                                              \
@@ -12,12 +12,12 @@
             if (t >= 16) {                                                                         \
                 type mixed = (w)[t & 15] ^ (w)[(t + 2) & 15] ^ (w)[(t + 8) & 15];                  \
                 mixed ^= (w)[(t + 13) & 15];                                                       \
-                (w)[t & 15] = SHA1_ROTATE(mixed, 1);                                               \
+                (w)[t & 15] = ROTATE_LEFT(mixed, 1);                                               \
             }                                                                                      \
             type sum = e + (w)[t & 15] + sha1_constants[t / 20];                                   \
             sum += t < 20 ? d ^ (b & (c ^ d)) : t / 20 == 2 ? (b & c) | (d & (b | c)) : b ^ c ^ d; \
-            sum += SHA1_ROTATE(a, 5);                                                              \
-            e = d, d = c, c = SHA1_ROTATE(b, 30), b = a, a = sum;                                  \
+            sum += ROTATE_LEFT(a, 5);                                                              \
+            e = d, d = c, c = ROTATE_LEFT(b, 30), b = a, a = sum;                                  \
         }                                                                                          \
         (state)[0] += a, (state)[1] += b, (state)[2] += c, (state)[3] += d, (state)[4] += e;       \
     } while (0)

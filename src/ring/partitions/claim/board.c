@@ -4,9 +4,10 @@
 
 #define NO_POSITION UINT32_MAX
 
-static void set_add(board *ring, position_set *set, uint32_t position) {
-    if (!(ring->marks[position] & set->mark)) {
-        ring->marks[position] |= set->mark;
+static void set_add(board *ring, position_kind kind, uint32_t position) {
+    position_set *set = &ring->sets[kind];
+    if (!(ring->marks[position] & 1U << kind)) {
+        ring->marks[position] |= (uint8_t)(1U << kind);
         set->positions[set->count++] = position;
     }
 }
@@ -41,34 +42,29 @@ static void write_owner(board *ring, uint32_t position, rondo_index owner) {
 }
 
 static void note_trouble(board *ring, uint32_t position) {
-    if (clashes_at(ring, position)) {
-        set_add(ring, &ring->clashing, position);
-    }
-    if (moved_at(ring, position)) {
-        set_add(ring, &ring->moved, position);
+    for (position_kind kind = NODE_CLASHING; kind <= MOVED; kind++) {
+        if (is_of_kind(ring, position, kind)) {
+            set_add(ring, kind, position);
+        }
     }
 }
 
 void rondo_board_give(board *ring, uint32_t position, rondo_index taker) {
     rondo_index giver = ring->owners[position];
-    claim_score change = price_gift(ring, position, taker);
-    ring->score.imbalance += change.imbalance;
-    ring->score.node_clashes += change.node_clashes;
-    ring->score.zone_clashes += change.zone_clashes;
-    ring->score.transfers += change.transfers;
+    ring->score = score_sum(ring->score, price_gift(ring, position, taker));
     ring->counts[giver]--;
     ring->counts[taker]++;
     list_remove(&ring->by_owner, giver, position);
     list_add(&ring->by_owner, taker, position);
     write_owner(ring, position, taker);
     note_trouble(ring, position);
-    set_add(ring, &ring->unsaved, position);
+    set_add(ring, UNSAVED, position);
 }
 
-static void settle(board *ring) {
-    while (ring->unsaved.count > 0) {
-        uint32_t position = ring->unsaved.positions[--ring->unsaved.count];
-        ring->marks[position] &= (uint8_t)~ring->unsaved.mark;
+void rondo_board_settle(board *ring) {
+    while (ring->sets[UNSAVED].count > 0) {
+        uint32_t position = ring->sets[UNSAVED].positions[0];
+        set_remove(ring, UNSAVED, 0);
         ring->best[position] = ring->owners[position];
     }
     ring->best_score = ring->score;
@@ -76,18 +72,8 @@ static void settle(board *ring) {
 
 void rondo_board_save(board *ring) {
     if (score_less(&ring->score, &ring->best_score)) {
-        settle(ring);
+        rondo_board_settle(ring);
     }
-}
-
-void rondo_board_restore(board *ring) {
-    for (size_t i = 0; i < ring->unsaved.count; i++) {
-        uint32_t position = ring->unsaved.positions[i];
-        if (ring->owners[position] != ring->best[position]) {
-            rondo_board_give(ring, position, ring->best[position]);
-        }
-    }
-    settle(ring);
 }
 
 static void *carve(char **memory, size_t count, size_t size) {
@@ -107,17 +93,18 @@ static bool allocate(board *ring) {
     const claim_problem *problem = ring->problem;
     size_t size = problem->partitions;
     size_t padded = size + ring->window;
-    char *memory = ring->memory = calloc(1, (7 * size + 3 * problem->count) * sizeof(uint32_t) +
-                                                2 * padded * sizeof(uint16_t) + size);
+    size_t words = (4 + POSITION_KINDS) * size + 3 * (size_t)problem->count;
+    char *memory = ring->memory =
+        calloc(1, words * sizeof(uint32_t) + 2 * padded * sizeof(uint16_t) + size);
     if (memory == NULL) {
         return false;
     }
     carve_lists(&ring->by_owner, &memory, problem);
     carve_lists(&ring->by_origin, &memory, problem);
     ring->counts = carve(&memory, problem->count, sizeof(uint32_t));
-    ring->clashing = (position_set){carve(&memory, size, sizeof(uint32_t)), 0, 1};
-    ring->moved = (position_set){carve(&memory, size, sizeof(uint32_t)), 0, 2};
-    ring->unsaved = (position_set){carve(&memory, size, sizeof(uint32_t)), 0, 4};
+    for (size_t kind = 0; kind < POSITION_KINDS; kind++) {
+        ring->sets[kind].positions = carve(&memory, size, sizeof(uint32_t));
+    }
     ring->owners = (rondo_index *)carve(&memory, padded, sizeof(uint16_t)) + ring->reach;
     ring->zones = (uint16_t *)carve(&memory, padded, sizeof(uint16_t)) + ring->reach;
     ring->marks = carve(&memory, size, 1);
@@ -131,7 +118,7 @@ static void take_stock(board *ring) {
         ring->counts[owner]++;
         ring->score.node_clashes += node_clashes_at(ring, position, owner);
         ring->score.zone_clashes += zone_clashes_at(ring, position, ring->zones[position]);
-        ring->score.transfers += moved_at(ring, position);
+        ring->score.transfers += is_of_kind(ring, position, MOVED);
         note_trouble(ring, position);
         list_add(&ring->by_owner, owner, position);
         if (ring->origins != NULL && ring->origins[position] != RONDO_NO_NODE) {

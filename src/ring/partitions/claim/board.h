@@ -14,11 +14,19 @@ enum {
     MAX_WINDOW = 128 /* a position and those within the widest spacing of it, in whole vectors */
 };
 
+/* The positions that the board keeps track of. Of each clashing pair, at least one. */
+typedef enum position_kind {
+    NODE_CLASHING,
+    ZONE_CLASHING,
+    MOVED,
+    UNSAVED, /* `best` is out of date there */
+    POSITION_KINDS
+} position_kind;
+
 /* Positions, each at most once. One may linger after its reason has gone, until it is drawn. */
 typedef struct position_set {
     uint32_t *positions;
     uint32_t count;
-    uint8_t mark;
 } position_set;
 
 /* A circular list of positions for each claimant. */
@@ -45,10 +53,8 @@ typedef struct board {
 
     position_lists by_owner;
     position_lists by_origin;
-    uint8_t *marks;
-    position_set clashing; /* at least one of each clashing pair */
-    position_set moved;
-    position_set unsaved; /* where `best` is out of date */
+    position_set sets[POSITION_KINDS];
+    uint8_t *marks; /* for each position, a bit for each set that holds it */
 
     rondo_index *best;
     claim_score best_score;
@@ -64,8 +70,8 @@ void rondo_board_give(board *ring, uint32_t position, rondo_index taker);
 /* Save the owners if they are the best yet. */
 void rondo_board_save(board *ring);
 
-/* Go back to the best. */
-void rondo_board_restore(board *ring);
+/* Save them regardless. */
+void rondo_board_settle(board *ring);
 
 /* The weight of the positions around `cell` that hold `value`. */
 ALWAYS_INLINE int32_t weigh_window(const board *ring, const uint16_t *cell, const uint16_t *weights,
@@ -92,14 +98,21 @@ ALWAYS_INLINE int32_t zone_clashes_at(const board *ring, uint32_t position, uint
     return weigh_window(ring, &ring->zones[position], ring->zone_weights, zone);
 }
 
-ALWAYS_INLINE bool clashes_at(const board *ring, uint32_t position) {
-    return node_clashes_at(ring, position, ring->owners[position]) +
-               zone_clashes_at(ring, position, ring->zones[position]) >
-           0;
+ALWAYS_INLINE bool is_of_kind(const board *ring, uint32_t position, position_kind kind) {
+    switch (kind) {
+    case NODE_CLASHING:
+        return node_clashes_at(ring, position, ring->owners[position]) > 0;
+    case ZONE_CLASHING:
+        return zone_clashes_at(ring, position, ring->zones[position]) > 0;
+    default:
+        return ring->origins != NULL && ring->owners[position] != ring->origins[position];
+    }
 }
 
-ALWAYS_INLINE bool moved_at(const board *ring, uint32_t position) {
-    return ring->origins != NULL && ring->owners[position] != ring->origins[position];
+ALWAYS_INLINE void set_remove(board *ring, position_kind kind, uint32_t entry) {
+    position_set *set = &ring->sets[kind];
+    ring->marks[set->positions[entry]] &= (uint8_t) ~(1U << kind);
+    set->positions[entry] = set->positions[--set->count];
 }
 
 /* The change in the score, balance aside, if a position went to `taker`, who does not own it. */
@@ -115,24 +128,26 @@ ALWAYS_INLINE claim_score price_handing(const board *ring, uint32_t position, ro
     };
 }
 
-/* The same with balance. */
-ALWAYS_INLINE claim_score price_gift(const board *ring, uint32_t position, rondo_index taker) {
-    rondo_index giver = ring->owners[position];
+/* The change in imbalance if `giver` had one partition fewer and `taker` one more. */
+ALWAYS_INLINE int64_t price_counts(const board *ring, rondo_index giver, rondo_index taker) {
     const claimant *from = &ring->problem->claimants[giver];
     const claimant *to = &ring->problem->claimants[taker];
+    return giver == taker
+               ? 0
+               : (ring->counts[giver] <= from->least) - (ring->counts[giver] > from->most) +
+                     (ring->counts[taker] >= to->most) - (ring->counts[taker] < to->least);
+}
+
+ALWAYS_INLINE claim_score price_gift(const board *ring, uint32_t position, rondo_index taker) {
     claim_score change = price_handing(ring, position, taker);
-    change.imbalance = (ring->counts[giver] <= from->least) - (ring->counts[giver] > from->most) +
-                       (ring->counts[taker] >= to->most) - (ring->counts[taker] < to->least);
+    change.imbalance = price_counts(ring, ring->owners[position], taker);
     return change;
 }
 
 /* The change if two positions with different owners exchanged them. */
 ALWAYS_INLINE claim_score price_swap(const board *ring, uint32_t a, uint32_t b) {
-    claim_score change = price_handing(ring, a, ring->owners[b]);
-    claim_score other = price_handing(ring, b, ring->owners[a]);
-    change.node_clashes += other.node_clashes;
-    change.zone_clashes += other.zone_clashes;
-    change.transfers += other.transfers;
+    claim_score change = score_sum(price_handing(ring, a, ring->owners[b]),
+                                   price_handing(ring, b, ring->owners[a]));
     /* Each was priced as if the other stayed. On a tiny ring they meet both ways round. */
     for (uint32_t at = (b - a + ring->reach) & ring->mask; at <= 2 * ring->reach;
          at += ring->mask + 1) {

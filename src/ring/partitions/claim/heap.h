@@ -10,8 +10,16 @@ typedef struct heap {
     size_t count;
 } heap;
 
+static inline uint16_t entry_number(uint64_t entry) {
+    return (uint16_t)~entry;
+}
+
+static inline uint64_t entry_urgency(uint64_t entry) {
+    return entry >> 16;
+}
+
 static inline uint16_t heap_top(const heap *queue) {
-    return (uint16_t)~queue->entries[0];
+    return entry_number(queue->entries[0]);
 }
 
 /* `urgency` is below 2^48. */

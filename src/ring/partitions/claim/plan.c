@@ -205,8 +205,7 @@ static void explain_zones(stored_plan *stored, const outcome *result, bool held_
     rondo_error *warning = NULL;
     if (held_back) {
         rondo_error_set(warning = next_warning(stored), RONDO_OK,
-                        "doing better takes more than the %zu transfers allowed; allow more, or "
-                        "claim again after these",
+                        "doing better takes more than the %zu transfers allowed; allow more",
                         problem->max_transfers);
     } else if (total > room) {
         rondo_error_set(warning = next_warning(stored), RONDO_OK,

@@ -36,6 +36,11 @@ typedef struct claim_score {
     int64_t transfers;
 } claim_score;
 
+static inline claim_score score_sum(claim_score a, claim_score b) {
+    return (claim_score){a.imbalance + b.imbalance, a.node_clashes + b.node_clashes,
+                         a.zone_clashes + b.zone_clashes, a.transfers + b.transfers};
+}
+
 static inline bool clashes_less(const claim_score *a, const claim_score *b) {
     return a->imbalance != b->imbalance         ? a->imbalance < b->imbalance
            : a->node_clashes != b->node_clashes ? a->node_clashes < b->node_clashes
@@ -68,11 +73,14 @@ size_t rondo_claim_least_transfers(const claim_problem *problem);
 /* The least that counting alone allows, for each goal by itself. */
 bool rondo_claim_bound(const claim_problem *problem, claim_score *bound);
 
-/* ---- deal.c: first drafts, in which claimant i has `counts[i]` positions ---- */
+/* ---- hand_over.c and deal.c: first drafts, in which claimant i has `counts[i]` positions ---- */
 
-/* Move only what the counts require, without regard to spacing. */
+/*
+ * Move only what the counts require, avoiding clashes where that is easy. With a `pattern`, each
+ * position also goes to the zone that it names; those must add up to the counts.
+ */
 bool rondo_claim_hand_over(const claim_problem *problem, const uint32_t *counts,
-                           rondo_index *owners);
+                           const uint8_t *pattern, rondo_index *owners);
 
 /* From nothing. Spaces the nodes whenever that is possible, and ignores zones. */
 bool rondo_claim_deal_columns(const claim_problem *problem, const uint32_t *counts,
@@ -81,6 +89,20 @@ bool rondo_claim_deal_columns(const claim_problem *problem, const uint32_t *coun
 /* From nothing. Spaces nodes and zones at once, but may leave a few clashes. */
 bool rondo_claim_deal_by_need(const claim_problem *problem, const uint32_t *counts,
                               rondo_index *owners);
+
+/* ---- weave.c ---- */
+
+/* Whether the zones are few enough to be woven. */
+bool rondo_claim_can_weave(const claim_problem *problem);
+
+/*
+ * Choose each position's zone, for the fewest clashes and then the fewest changes of zone. A few
+ * positions keep the zone they have in `anchor`. Each zone keeps an even pace round the ring, or,
+ * if `follows_origins`, the pace it had. Sets `*woven` if the counts could be met that way.
+ */
+bool rondo_claim_weave(const claim_problem *problem, const uint32_t *counts,
+                       const rondo_index *anchor, bool follows_origins, uint8_t *pattern,
+                       bool *woven);
 
 /* ---- align.c ---- */
 

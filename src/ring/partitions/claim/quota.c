@@ -66,7 +66,7 @@ bool rondo_claim_round_quotas(const claim_problem *problem, uint32_t *counts) {
         }
     }
     while (left > 0) {
-        uint64_t promised = queue.entries[0] >> 16;
+        uint64_t promised = entry_urgency(queue.entries[0]);
         uint16_t next = heap_pop(&queue);
         const claimant *each = &problem->claimants[next];
         uint64_t now = merit(problem, each, (uint32_t)zone_totals[each->zone]);

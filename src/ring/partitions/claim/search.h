@@ -16,10 +16,12 @@ typedef struct claim_stage {
 } claim_stage;
 
 /* Go on from where the board stands, until the stage ends or the best is as good as `goal`. */
-void rondo_claim_anneal(board *ring, const claim_stage *stage, const claim_score *goal,
-                        uint64_t *seed);
+void rondo_claim_anneal(board *ring, const claim_stage *stage, const claim_score *goal);
 
-/* Break up a regular pattern without making the score worse. */
-void rondo_claim_shuffle(board *ring, uint64_t *seed);
+/*
+ * Break up a regular pattern at no cost to the score. Stripes leave no room for a later change, and
+ * send all the fallbacks for one node to one other.
+ */
+void rondo_claim_shuffle(board *ring);
 
 #endif

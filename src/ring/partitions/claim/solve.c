@@ -1,192 +1,229 @@
 /*
  * The order in which a claim tries things.
  *
- * It first mends the ring that exists. If that leaves more clashes than counting says it must, it
- * deals a reference ring from the nodes alone, and the result may clash no more than that does. So
- * a claim's result meets a standard that does not depend on history, and a ring that meets the
- * standard is left alone: that is why claiming twice moves nothing.
+ * It first mends the ring that exists. If that falls short of what counting allows, it deals a
+ * reference ring from the nodes alone, and the result may clash no more than that does. So every
+ * result meets a standard that does not depend on history, and a ring that meets the standard is
+ * left alone: that is why claiming twice moves nothing.
  */
 #include "ring/partitions/claim/search.h"
 
 #include <stdlib.h>
 
-/* Prices of imbalance, a node clash, a zone clash and a transfer. */
-static claim_stage quench = {{600, 600, 600, 400}, {2000, 3000, 2000, 1000}, 200, false};
-static claim_stage melt = {{100, 400, 400, 150}, {1000, 2000, 1500, 500}, 4000, false};
-static claim_stage mend = {{300, 600, 500, 50}, {800, 1600, 1000, 50}, 1000, true};
-static claim_stage polish = {{300, 1500, 1200, 150}, {1500, 4000, 3000, 700}, 1500, false};
+/* Each stage has the first and the last prices of imbalance, the two clashes and a transfer. */
 
-typedef enum care {
-    JUST_SCORE,
-    KEEP_PATTERN,
-    REARRANGE
-} care;
+/* Clear clashes without a further transfer. */
+static const claim_stage nudge = {{20000, 600, 600, 9000}, {20000, 2000, 1500, 9000}, 1500, true};
+/* Clear clashes in a ring that has the right pattern, without losing it. */
+static const claim_stage tidy = {{90000, 700, 9000, 200}, {90000, 9000, 9000, 1200}, 200, false};
+/* Clear node clashes and leave the zones alone. */
+static const claim_stage untangle = {{90000, 500, 9000, 50}, {90000, 1500, 9000, 50}, 500, true};
+/* Look far afield. */
+static const claim_stage melt = {{500, 500, 500, 150}, {3000, 1500, 1200, 300}, 3000, false};
+/* Clear the last clashes at almost any cost. */
+static const claim_stage mend = {{1000, 600, 500, 100}, {3000, 1600, 1000, 100}, 500, true};
+/* Save transfers by way of a few clashes. */
+static const claim_stage polish = {{700, 1000, 900, 150}, {9000, 6000, 5000, 1200}, 1000, false};
+/* Save transfers within the pattern. */
+static const claim_stage finish = {{90000, 900, 9000, 300}, {90000, 9000, 9000, 1500}, 800, false};
+
+#define STAGES(...) ((const claim_stage *const[]){__VA_ARGS__, NULL})
 
 typedef struct attempt {
     rondo_index *owners;
     claim_score score;
 } attempt;
 
-typedef bool dealing(const claim_problem *problem, const uint32_t *counts, rondo_index *owners);
+/* Once memory has run out every step does nothing, so that the steps read as a plain list. */
+typedef struct solver {
+    claim_problem problem;
+    claim_score goal;
+    uint32_t *counts;
+    uint8_t *pattern;
+    attempt trial;
+    bool ok;
+} solver;
 
-static bool deal(const claim_problem *problem, dealing *how, attempt *ring) {
-    uint32_t *counts = calloc(problem->count, sizeof *counts);
-    bool ok = counts != NULL && rondo_claim_round_quotas(problem, counts) &&
-              how(problem, counts, ring->owners);
-    free(counts);
-    return ok;
+static bool at_goal(const solver *job, const attempt *ring) {
+    return !job->ok || !score_less(&job->goal, &ring->score);
 }
 
-static bool improve(const claim_problem *problem, const claim_score *goal, care how,
-                    attempt *ring) {
+static void copy_attempt(const solver *job, attempt *to, const attempt *from) {
+    memcpy(to->owners, from->owners, job->problem.partitions * sizeof *to->owners);
+    to->score = from->score;
+}
+
+static void keep_better(const solver *job, attempt *best, const attempt *other) {
+    if (job->ok && score_less(&other->score, &best->score)) {
+        copy_attempt(job, best, other);
+    }
+}
+
+/* Run the stages, if any, and leave the best ring they saw with its score. */
+static void search(solver *job, attempt *ring, const claim_stage *const *stages) {
     board work;
-    if (!rondo_board_open(&work, problem, ring->owners)) {
-        return false;
-    }
-    uint64_t seed = 0;
-    if (how == REARRANGE) {
-        rondo_claim_anneal(&work, &quench, goal, &seed);
-        rondo_claim_anneal(&work, &melt, goal, &seed);
-        if (clashes_less(goal, &work.score)) {
-            rondo_claim_anneal(&work, &mend, goal, &seed);
+    job->ok = job->ok && rondo_board_open(&work, &job->problem, ring->owners);
+    if (job->ok) {
+        for (; *stages != NULL; stages++) {
+            rondo_claim_anneal(&work, *stages, &job->goal);
         }
-        rondo_board_restore(&work);
+        ring->score = work.best_score;
+        rondo_board_close(&work);
     }
-    if (how != JUST_SCORE) {
-        rondo_claim_anneal(&work, &polish, goal, &seed);
-    }
-    ring->score = work.best_score;
-    rondo_board_close(&work);
-    return true;
 }
 
-static void keep_better(const claim_problem *problem, attempt *best, const attempt *other) {
-    if (score_less(&other->score, &best->score)) {
-        memcpy(best->owners, other->owners, problem->partitions * sizeof *best->owners);
-        best->score = other->score;
+static void shuffle(solver *job, attempt *ring) {
+    board work;
+    job->ok = job->ok && rondo_board_open(&work, &job->problem, ring->owners);
+    if (job->ok) {
+        rondo_claim_shuffle(&work);
+        ring->score = work.best_score;
+        rondo_board_close(&work);
+    }
+}
+
+static void round_quotas(solver *job) {
+    job->ok = job->ok && rondo_claim_round_quotas(&job->problem, job->counts);
+}
+
+static void take_counts(solver *job, const attempt *ring) {
+    memset(job->counts, 0, job->problem.count * sizeof *job->counts);
+    for (size_t position = 0; position < job->problem.partitions; position++) {
+        job->counts[ring->owners[position]]++;
+    }
+}
+
+/* Weave the zones for the present counts, deal nodes into them, and keep that if it is better. */
+static void try_weaving(solver *job, attempt *best, bool follows_origins) {
+    const claim_problem *problem = &job->problem;
+    if (at_goal(job, best) || !rondo_claim_can_weave(problem)) {
+        return;
+    }
+    bool woven = false;
+    job->ok = rondo_claim_weave(problem, job->counts, best->owners, follows_origins, job->pattern,
+                                &woven);
+    if (job->ok && woven) {
+        job->ok = rondo_claim_hand_over(problem, job->counts, job->pattern, job->trial.owners);
+        search(job, &job->trial, STAGES(&tidy));
+        if (job->trial.score.node_clashes > job->goal.node_clashes) {
+            search(job, &job->trial, STAGES(&untangle, &tidy));
+        }
+        keep_better(job, best, &job->trial);
     }
 }
 
 /* The best ring that can be had from the nodes alone. */
-static bool deal_reference(const claim_problem *problem, const claim_score *bound, attempt *ring,
-                           attempt *spare) {
-    claim_problem fresh = *problem;
-    fresh.origins = NULL;
-    claim_score goal = *bound;
-    goal.transfers = 0;
-    if (!deal(&fresh, rondo_claim_deal_by_need, ring) || !improve(&fresh, &goal, REARRANGE, ring)) {
-        return false;
+static void deal_reference(solver *outer, attempt *ring) {
+    solver job = *outer;
+    job.problem.origins = NULL;
+    job.goal.transfers = 0;
+    round_quotas(&job);
+    job.ok = job.ok && rondo_claim_deal_by_need(&job.problem, job.counts, ring->owners);
+    search(&job, ring, STAGES(&tidy));
+    try_weaving(&job, ring, false);
+    search(&job, ring, STAGES(&mend, &polish));
+    if (job.ok && ring->score.node_clashes > job.goal.node_clashes) {
+        job.ok = rondo_claim_deal_columns(&job.problem, job.counts, job.trial.owners);
+        search(&job, &job.trial, STAGES(&tidy, &polish));
+        keep_better(&job, ring, &job.trial);
     }
-    if (clashes_less(&goal, &ring->score)) {
-        if (!deal(&fresh, rondo_claim_deal_columns, spare) ||
-            !improve(&fresh, &goal, REARRANGE, spare)) {
-            return false;
-        }
-        keep_better(problem, ring, spare);
-    }
-    return true;
+    outer->ok = job.ok;
 }
 
-static bool fit_onto_origins(const claim_problem *problem, const claim_score *goal, attempt *ring) {
-    return rondo_claim_align(problem, ring->owners) && improve(problem, goal, KEEP_PATTERN, ring);
+/* Whether the origins, being balanced, meet the standard. Leaves them in `ring`. */
+static bool origins_stand(solver *job, attempt *ring, attempt *reference) {
+    memcpy(ring->owners, job->problem.origins, job->problem.partitions * sizeof *ring->owners);
+    search(job, ring, STAGES(NULL));
+    if (at_goal(job, ring)) {
+        return true;
+    }
+    deal_reference(job, reference);
+    return !clashes_less(&reference->score, &ring->score);
 }
 
-/* Make `ring`, which is balanced, meet the standard. `spares` are two rings to work in. */
-static bool meet_standard(const claim_problem *problem, attempt *ring, attempt *spares) {
-    claim_score goal;
-    if (!rondo_claim_bound(problem, &goal) || !improve(problem, &goal, JUST_SCORE, ring)) {
-        return false;
+/* Leave in `ring` the fewest transfers found that meet the standard. */
+static void meet_standard(solver *job, attempt *ring, attempt *reference) {
+    bool balanced = job->goal.transfers == 0;
+    if (balanced && origins_stand(job, ring, reference)) {
+        return;
     }
-    bool untouched = ring->score.transfers == 0;
-    if (untouched && !clashes_less(&goal, &ring->score)) {
-        return true;
+    round_quotas(job);
+    job->ok = job->ok && rondo_claim_hand_over(&job->problem, job->counts, NULL, ring->owners);
+    search(job, ring, STAGES(&nudge));
+    try_weaving(job, ring, true);
+    try_weaving(job, ring, false);
+    if (at_goal(job, ring)) {
+        return;
     }
-    attempt *reference = &spares[0];
-    if (untouched) {
-        if (!deal_reference(problem, &goal, reference, &spares[1])) {
-            return false;
-        }
-        if (!clashes_less(&reference->score, &ring->score)) {
-            return true;
-        }
+
+    job->ok = rondo_claim_hand_over(&job->problem, job->counts, NULL, job->trial.owners);
+    search(job, &job->trial, STAGES(&melt, &mend, &tidy));
+    keep_better(job, ring, &job->trial);
+    if (!balanced && !at_goal(job, ring)) {
+        deal_reference(job, reference);
     }
-    if (!improve(problem, &goal, REARRANGE, ring)) {
-        return false;
+    if (!at_goal(job, ring) && clashes_less(&reference->score, &ring->score)) {
+        take_counts(job, reference);
+        try_weaving(job, ring, false);
     }
-    if (!score_less(&goal, &ring->score)) {
-        return true;
+    if (!at_goal(job, ring) && !clashes_less(&ring->score, &reference->score)) {
+        job->ok = rondo_claim_align(&job->problem, reference->owners);
+        search(job, reference, STAGES(&tidy));
+        keep_better(job, ring, reference);
     }
-    if (!untouched && !deal_reference(problem, &goal, reference, &spares[1])) {
-        return false;
-    }
-    if (!clashes_less(&ring->score, &reference->score)) {
-        if (!fit_onto_origins(problem, &goal, reference)) {
-            return false;
-        }
-        keep_better(problem, ring, reference);
-    }
-    return true;
+    search(job, ring, STAGES(&polish));
+    search(job, ring, STAGES(&finish));
 }
 
-static bool start_from_origins(const claim_problem *problem, const claim_score *bound,
-                               attempt *ring) {
-    if (bound->transfers == 0) {
-        memcpy(ring->owners, problem->origins, problem->partitions * sizeof *ring->owners);
-        return true;
-    }
-    return deal(problem, rondo_claim_hand_over, ring);
+static void set_problem(solver *job, const claim_problem *problem, uint32_t zone_spacing,
+                        size_t max_transfers) {
+    job->problem = *problem;
+    job->problem.zone_spacing = zone_spacing;
+    job->problem.max_transfers = max_transfers;
+    job->ok = job->ok && rondo_claim_bound(&job->problem, &job->goal);
 }
 
-/* `rings` are the result and three more to work in. */
-static bool solve(const claim_problem *limited, attempt *rings, claim_costs *costs) {
-    claim_problem problem = *limited;
-    problem.max_transfers = RONDO_ANY_TRANSFERS;
-    claim_score bound;
-    if (!rondo_claim_bound(&problem, &bound)) {
-        return false;
+/* What zones cost is the difference from a claim that ignores them, which a limit falls back on. */
+static void price_zones(solver *job, const claim_problem *problem, attempt *ring, attempt *spares,
+                        claim_costs *costs) {
+    attempt *plain = &spares[0];
+    set_problem(job, problem, 1, RONDO_ANY_TRANSFERS);
+    meet_standard(job, plain, &spares[1]);
+    size_t needed = (size_t)plain->score.transfers;
+    size_t allowed = max_size(problem->max_transfers, needed);
+    if (job->ok && (size_t)ring->score.transfers > allowed) {
+        set_problem(job, problem, problem->zone_spacing, allowed);
+        search(job, plain, STAGES(&nudge, &melt, &polish));
+        costs->held_back = clashes_less(&ring->score, &plain->score);
+        copy_attempt(job, ring, plain);
     }
-    if (problem.origins == NULL) {
-        return deal_reference(&problem, &bound, &rings[0], &rings[1]);
-    }
-    if (!start_from_origins(&problem, &bound, &rings[0]) ||
-        !meet_standard(&problem, &rings[0], &rings[2])) {
-        return false;
-    }
-    if (problem.zone_spacing == 1 || rings[0].score.transfers == bound.transfers) {
-        return true;
-    }
-
-    /* What zones cost is the difference from a claim that ignores them. */
-    attempt *plain = &rings[1];
-    problem.zone_spacing = 1;
-    if (!start_from_origins(&problem, &bound, plain) ||
-        !meet_standard(&problem, plain, &rings[2])) {
-        return false;
-    }
-    int64_t needed = plain->score.transfers;
-    if (rings[0].score.transfers > needed &&
-        (size_t)rings[0].score.transfers > limited->max_transfers) {
-        problem = *limited;
-        problem.max_transfers = max_size(limited->max_transfers, (size_t)needed);
-        if (!improve(&problem, &bound, REARRANGE, plain)) {
-            return false;
-        }
-        costs->held_back = clashes_less(&rings[0].score, &plain->score);
-        rings[0].score.imbalance = INT64_MAX;
-        keep_better(&problem, &rings[0], plain);
-    }
-    int64_t extra = rings[0].score.transfers - needed;
-    costs->zone_transfers = extra > 0 ? (size_t)extra : 0;
-    return true;
+    costs->zone_transfers = max_size((size_t)ring->score.transfers, needed) - needed;
 }
 
 bool rondo_claim_solve(const claim_problem *problem, rondo_index *owners, claim_costs *costs) {
-    attempt rings[4] = {{.owners = owners}};
-    rondo_index *spare = calloc(3 * (size_t)problem->partitions, sizeof *spare);
-    for (size_t i = 1; spare != NULL && i < COUNT_OF(rings); i++) {
-        rings[i].owners = spare + (i - 1) * problem->partitions;
+    size_t size = problem->partitions;
+    rondo_index *room = calloc(3 * size, sizeof *room);
+    solver job = {.counts = calloc(problem->count, sizeof *job.counts), .pattern = malloc(size)};
+    job.ok = room != NULL && job.counts != NULL && job.pattern != NULL;
+    set_problem(&job, problem, problem->zone_spacing, RONDO_ANY_TRANSFERS);
+    if (job.ok) {
+        attempt ring = {.owners = owners};
+        attempt spares[] = {{.owners = room}, {.owners = room + size}};
+        job.trial.owners = room + 2 * size;
+        if (problem->origins == NULL) {
+            deal_reference(&job, &ring);
+        } else {
+            meet_standard(&job, &ring, spares);
+        }
+        if (problem->origins == NULL || ring.score.transfers > (int64_t)size / 2) {
+            shuffle(&job, &ring);
+        }
+        if (job.ok && problem->zone_spacing > 1 && ring.score.transfers > job.goal.transfers) {
+            price_zones(&job, problem, &ring, spares, costs);
+        }
     }
-    bool ok = spare != NULL && solve(problem, rings, costs);
-    free(spare);
-    return ok;
+    free(room);
+    free(job.counts);
+    free(job.pattern);
+    return job.ok;
 }
