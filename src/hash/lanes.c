@@ -18,12 +18,13 @@ static size_t group_of(rondo_kernel kernel) {
 }
 
 static size_t result_bytes(const lanes_hash *hash) {
-    return hash->one != NULL ? sizeof(uint64_t) : WIDE_RESULT_BYTES;
+    return hash->one_wide == NULL ? sizeof(uint64_t) : WIDE_RESULT_BYTES;
 }
 
 static void run_one(const lanes_hash *hash, const rondo_key *key, uint8_t *result) {
-    if (hash->one != NULL) {
-        uint64_t value = hash->one(key->bytes, key->len);
+    if (hash->one_wide == NULL) {
+        uint64_t value = hash->one != NULL ? hash->one(key->bytes, key->len)
+                                           : hash->one_after(hash->prefix, key->bytes, key->len);
         memcpy(result, &value, sizeof value);
     } else {
         hash->one_wide(key->bytes, key->len, result);
@@ -45,7 +46,7 @@ static void run_group(const lanes_hash *hash, rondo_kernel kernel, const lanes_g
         for (size_t i = 0; i < group_of(kernel); i++) {
             padded[i] = group->keys[i < count ? i : 0];
         }
-        hash->many[kernel](&(lanes_group){padded, group->longest, padded}, all_results);
+        hash->many[kernel](&(lanes_group){padded, group->longest, padded, hash->prefix}, all_results);
         memcpy(results, all_results, count * result_bytes(hash));
     }
 }
@@ -91,7 +92,7 @@ static void run_sorted(const lanes_hash *hash, rondo_kernel kernel, const rondo_
         for (size_t i = 0; i < size; i++) {
             group[i] = keys[sorted[first + i]];
         }
-        run_group(hash, kernel, &(lanes_group){group, longest_of(group, size), group}, size,
+        run_group(hash, kernel, &(lanes_group){group, longest_of(group, size), group, hash->prefix}, size,
                   group_results);
         for (size_t i = 0; i < size; i++) {
             for (size_t at = 0; at < result_bytes(hash); at += sizeof(uint64_t)) {
@@ -121,7 +122,7 @@ void rondo_lanes_run(const lanes_hash *hash, const rondo_key *keys, size_t count
             run_sorted(hash, kernel, keys + first, size, to);
         } else {
             const rondo_key *next = keys + first + (count - first >= 2 * size ? size : 0);
-            run_group(hash, kernel, &(lanes_group){keys + first, longest, next}, size, to);
+            run_group(hash, kernel, &(lanes_group){keys + first, longest, next, hash->prefix}, size, to);
         }
     }
 }

@@ -29,6 +29,7 @@ typedef struct lanes_group {
     const rondo_key *keys;
     size_t longest;        /* none is longer */
     const rondo_key *next; /* as many more, to be fetched from memory meanwhile; may be `keys` */
+    const struct rondo_sha1 *prefix;
 } lanes_group;
 
 typedef struct lanes_hash {
@@ -36,6 +37,9 @@ typedef struct lanes_hash {
     /* The same for one key, where lanes would not pay. Whichever is set gives the results' size. */
     uint64_t (*one)(const void *key, size_t len);
     void (*one_wide)(const void *key, size_t len, void *result);
+    /* For a hash that goes on from a shared start: that, and a 64-bit `one` which takes it. */
+    const struct rondo_sha1 *prefix;
+    uint64_t (*one_after)(const struct rondo_sha1 *prefix, const void *key, size_t len);
 } lanes_hash;
 
 /* Hash any number of keys of any lengths, grouping those of like length. */

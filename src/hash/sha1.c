@@ -57,7 +57,7 @@ rondo_sha1_one *rondo_sha1_one_for_kernel(void) {
 void rondo_sha1_batch(const rondo_sha1 *prefix, const rondo_key *keys, size_t count,
                       uint64_t *hashes) {
     lanes_hash hash = {.prefix = prefix,
-                       .many_after = KERNEL_TABLE(hash_group),
+                       .many = KERNEL_TABLE(hash_group),
                        .one_after = rondo_sha1_one_for_kernel()};
     rondo_lanes_run(&hash, keys, count, hashes);
 }

@@ -92,8 +92,10 @@ KERNEL_TARGET static NEVER_INLINE void KERNEL(compress_block)(VECTOR state[SHA1_
     }
 }
 
-KERNEL_TARGET static void KERNEL(hash_group)(const rondo_sha1 *prefix, const rondo_key *keys,
-                                             size_t longest, void *results) {
+KERNEL_TARGET static void KERNEL(hash_group)(const lanes_group *group, void *results) {
+    const rondo_sha1 *prefix = group->prefix;
+    const rondo_key *keys = group->keys;
+    size_t longest = group->longest;
     sha1_message shortest = sha1_message_of(prefix, NULL, 0);
     SIGNED_VECTOR lengths[WAYS];
     VECTOR states[WAYS][SHA1_WORDS];
@@ -121,6 +123,9 @@ KERNEL_TARGET static void KERNEL(hash_group)(const rondo_sha1 *prefix, const ron
         }
         for (int way = 0; way < WAYS; way++) {
             SIGNED_VECTOR ends = lengths[way] + ((int32_t)shortest.key_at - (int32_t)at);
+            for (int part = 0; part < FETCH_PARTS / WAYS; part++) {
+                KERNEL(fetch_part)(group->next, at, (size_t)(way * FETCH_PARTS / WAYS + part));
+            }
             KERNEL(compress_block)(states[way], queue.words[way], ends, bits[way]);
         }
         KERNEL(drop_block)(&queue);
