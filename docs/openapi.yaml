@@ -526,10 +526,12 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Target'
-            required: [reason]
+            required: [place, reason, why]
             unevaluatedProperties: false
             properties:
+              place: {type: integer}
               reason: {$ref: '#/components/schemas/Reason'}
+              why: {type: string}
         scheme: {type: string}
         fingerprint: {$ref: '#/components/schemas/Digest'}
         hash: {type: string}
@@ -551,7 +553,7 @@ components:
           additionalProperties: false
           required: [name, reason, why]
           properties:
-            name: {type: string}
+            name: {type: [string, 'null'], description: Null if it is not UTF-8.}
             reason: {$ref: '#/components/schemas/Reason'}
             why: {type: string}
     Batch:
@@ -677,7 +679,8 @@ components:
     Outcome:
       type: object
       additionalProperties: false
-      required: [ring, changed, dry_run, fingerprint, revision, automatic_stash, warnings, moves]
+      required: [ring, changed, dry_run, fingerprint, revision, automatic_stash, warnings, moves,
+                 claim]
       properties:
         ring: {type: string}
         changed: {type: boolean}
@@ -687,6 +690,7 @@ components:
         automatic_stash: {type: [string, 'null']}
         warnings: {type: array, items: {type: string}}
         moves: {oneOf: [{$ref: '#/components/schemas/Diff'}, {type: 'null'}]}
+        claim: {type: [object, 'null'], description: The plan of a partition ring's claim.}
 
     Balance:
       type: object
