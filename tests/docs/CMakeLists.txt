@@ -1,0 +1,1 @@
+rondo_add_pytest(docs LABEL docs FILES test_docs.py)
