@@ -1,7 +1,5 @@
 find_package(PkgConfig REQUIRED)
 
-set(RONDO_PYTHON ${Python3_EXECUTABLE})
-
 # rondo_add_test(NAME LABEL part SOURCES file... [LINKS target...] [PACKAGES pkg-config-name...])
 # A cmocka program. If a package is missing the test fails and names it; the rest still build.
 function(rondo_add_test name)
@@ -23,7 +21,7 @@ endfunction()
 function(rondo_add_pytest name)
     cmake_parse_arguments(arg "" "LABEL" "FILES" ${ARGN})
     add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-             COMMAND ${RONDO_PYTHON} -B -m pytest -q -p no:cacheprovider ${arg_FILES})
+             COMMAND ${Python3_EXECUTABLE} -B -m pytest -q -p no:cacheprovider ${arg_FILES})
     set_tests_properties(${name} PROPERTIES LABELS "${arg_LABEL}" TIMEOUT 1200 ENVIRONMENT
         "RONDO_BUILD=${PROJECT_BINARY_DIR};RONDO_SANITIZE=${RONDO_SANITIZE}")
 endfunction()

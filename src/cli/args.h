@@ -8,7 +8,7 @@ enum {
     CLI_MAX_OPTIONS = 96
 };
 
-/* The command above all others. Its subcommands are `cli_commands`. */
+/* The command above all others. */
 extern const cli_command cli_root;
 
 /* Each subcommand of `command` in turn; NULL past the last. */

@@ -51,9 +51,6 @@ struct cli_args {
     size_t setting_count;
 };
 
-/* Every command; NULL ends the list. */
-extern const cli_command *const cli_commands[];
-
 /* --json alone, for any report. */
 extern const cli_option cli_json_option[];
 

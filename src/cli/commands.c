@@ -1,25 +1,33 @@
-/* The tree of commands. The build lists the files of commands/ in command_list.h. */
+/* The tree of commands, in the order that --help shows. Each is defined in commands/. */
 #include "cli/args.h"
 
-#define COMMAND(name) extern const cli_command cli_##name##_command;
-#include "command_list.h"
-#undef COMMAND
+extern const cli_command cli_lookup_command, cli_explain_command, cli_balance_command,
+    cli_diff_command, cli_identify_command, cli_simulate_command, cli_ring_command,
+    cli_node_command, cli_stash_command, cli_partitions_command, cli_serve_command;
 
-#define COMMAND(name) &cli_##name##_command,
-const cli_command *const cli_commands[] = {
-#include "command_list.h"
-    NULL};
+static const cli_command *const commands[] = {
+    &cli_lookup_command,   &cli_explain_command,    &cli_balance_command, &cli_diff_command,
+    &cli_identify_command, &cli_simulate_command,   &cli_ring_command,    &cli_node_command,
+    &cli_stash_command,    &cli_partitions_command, &cli_serve_command,   NULL,
+};
 
 const cli_command cli_root = {
     .name = "rondo",
     .summary = "say which servers own a key",
+    .details = "A ring comes from a server list (--servers FILE) or from the store (--ring\n"
+               "NAME). The store is --store, else $RONDO_STORE, else rondo/ under\n"
+               "$XDG_DATA_HOME or ~/.local/share.\n"
+               "\n"
+               "Results go to stdout and messages to stderr. Every report takes --json, and\n"
+               "every edit --dry-run. The exit status is 0 on success, 1 on failure and 2 on\n"
+               "wrong usage. --version names the release and the vector kernel in use.",
     .examples = "rondo lookup --servers servers.txt alice bob\n"
                 "rondo diff servers.txt servers-next.txt",
 };
 
 const cli_command *cli_subcommand(const cli_command *command, size_t number) {
     if (command == &cli_root) {
-        return cli_commands[number];
+        return commands[number];
     }
     bool exists = command->subcommands != NULL && command->subcommands[number].name != NULL;
     return exists ? &command->subcommands[number] : NULL;
