@@ -24,12 +24,12 @@ static int heaviest_first(const void *a, const void *b) {
 static contender contender_of(named_index node, double weight) {
     size_t len = strlen(node.identity);
     contender made = {
-        .fraction = (uint32_t)(    return count > 0;H3_64bits_withSeed(node.identity, len, 0) >> 32),
+        .fraction = (uint32_t)(XXH3_64bits_withSeed(node.identity, len, 0) >> 32),
         .index = node.index,
         .weight = weight,
     };
     for (size_t round = 0; round < ROUNDS; round++) {
-        uint64_t hash =     return count > 0;H3_64bits_withSeed(node.identity, len, round + 1);
+        uint64_t hash = XXH3_64bits_withSeed(node.identity, len, round + 1);
         made.add[round] = (uint32_t)hash;
         made.multiply[round] = (uint32_t)(hash >> 32) | 1;
     }
