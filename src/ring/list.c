@@ -44,15 +44,19 @@ static size_t space_len(const scanner *in) {
     return text_is_space(code) ? len : 0;
 }
 
+static void skip_line(scanner *in) {
+    while (in->at < in->end && !is_line_end(*in->at)) {
+        in->at++;
+    }
+}
+
 /* Move to the entry's next word, past spaces and any comment. False if it has no more. */
 static bool find_word(scanner *in) {
     for (size_t len; in->at < in->end && !ends_entry(*in->at) && (len = space_len(in)) > 0;) {
         in->at += len;
     }
     if (in->at < in->end && *in->at == '#') {
-        while (in->at < in->end && !is_line_end(*in->at)) {
-            in->at++;
-        }
+        skip_line(in);
     }
     return in->at < in->end && !ends_entry(*in->at);
 }
@@ -152,6 +156,12 @@ static rondo_status read_entry(scanner *in, entry *found, rondo_error *err) {
     return status;
 }
 
+/* A decimal comma, a cell of CSV or a remark after `;` would otherwise pass for one more server. */
+static bool is_stray_word(const rondo_draft *draft, const char *word) {
+    bool follows_port = draft->count > 0 && strchr(draft->nodes[draft->count - 1].address, ':');
+    return is_number(word) || (follows_port && strpbrk(word, ":./") == NULL);
+}
+
 static rondo_status add_entry(rondo_draft *draft, const entry *found, bool after_comma,
                               rondo_error *err) {
     rondo_node node = {
@@ -160,11 +170,10 @@ static rondo_status add_entry(rondo_draft *draft, const entry *found, bool after
         .zone = found->fields[ZONE],
         .weight = 1,
     };
-    /* A decimal comma or a row of CSV would otherwise pass for one more server. */
-    if (after_comma && is_number(node.address)) {
+    if (after_comma && is_stray_word(draft, node.address)) {
         return FAIL(err, RONDO_ERR_INVALID,
-                    "'%s' is not an address. A comma starts the next server: write a weight as "
-                    "2.5 after a space, or read the file as CSV",
+                    "'%s' is not an address. A comma or semicolon starts the next server: write a "
+                    "weight as 2.5 after a space, start a comment with #, or read the file as CSV",
                     node.address);
     }
     rondo_status status = RONDO_OK;
@@ -197,9 +206,7 @@ static void skip_header(scanner *in) {
     for (size_t rows = 0; rows < 8 && ahead.at < ahead.end; rows++) {
         entry found;
         bool parsed = read_entry(&ahead, &found, NULL) == RONDO_OK;
-        while (ahead.at < ahead.end && !is_line_end(*ahead.at)) {
-            ahead.at++;
-        }
+        skip_line(&ahead);
         if (is_header(&found)) {
             *in = ahead;
             return;
@@ -220,6 +227,8 @@ static rondo_status read_entries(rondo_draft *draft, scanner *in, rondo_error *e
         rondo_status status = read_entry(in, &found, err);
         if (status == RONDO_OK && found.next_positional != ADDRESS) {
             status = add_entry(draft, &found, after_comma, err);
+        } else if (!after_comma && in->at < in->end && *in->at == ';') {
+            skip_line(in); /* commented out, as in an INI file */
         }
         if (status != RONDO_OK || in->at == in->end) {
             return status;

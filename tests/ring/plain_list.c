@@ -30,8 +30,8 @@ TEST(every_field_is_read) {
     assert_reads_as("Host:1 2.5 Shard#1 zone=east state=Draining # note",
                     "(Host:1 2.5 Shard#1 east draining)");
     assert_reads_as("a:1 ZONE=b name=c weight=0", "(a:1 0 c b up)");
-    assert_reads_as("a:1:3 shard, [::1]:2:.5, b",
-                    "(a:1 3 shard - up)([::1]:2 0.5 - - up)(b 1 - - up)");
+    assert_reads_as("a:1:3 shard, [::1]:2:.5, b.c, d",
+                    "(a:1 3 shard - up)([::1]:2 0.5 - - up)(b.c 1 - - up)(d 1 - - up)");
     assert_reads_as("http://a:8000/v1 1e3", "(http://a:8000/v1 1000 - - up)");
 }
 
@@ -41,6 +41,7 @@ TEST(lists_as_people_save_them_read_alike) {
         "\xEF\xBB\xBF\x61:1\r\n\r\nb:2\t+2.0\r\n",
         "a:1\rb:2 2\r",
         "a:1:1;b:2:2;",
+        "a:1\n ;c:3\n;;\nb:2 2",
         "\xC2\xA0 a:1\xC2\xA0\x31\xE2\x80\x8B\nb:2\xE2\x80\xAF\x32",
         "- a:1\n* b:2 2 # not, a; separator",
         "\"a:1\", 'b:2:2'",
@@ -55,6 +56,8 @@ TEST(mistakes_name_the_line_and_leave_nothing_behind) {
     static const char *const cases[][2] = {
         {"a:1\r\n\r\nb:1 heavy", "list:3: weight 'heavy'"},
         {"a:1\nb:1 1,5", "list:2: '5' is not an address"},
+        {"a:1 ; retired", "list:1: 'retired' is not an address"},
+        {"a:1,east", "list:1: 'east' is not an address"},
         {"a:1:2 weight=3", "list:1: the weight is given twice"},
         {"a:1 1 name extra", "unexpected 'extra'"},
         {"a:1 rack=7", "unexpected 'rack=7'"},

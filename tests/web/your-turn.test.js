@@ -137,12 +137,12 @@ test("pasted names stay text, on the page and in the commands", async () => {
   const keys = "<script>alert(1)</script>\n$(touch made)\n`touch made`\n";
   const [part, visit] = await open({
     now: `a:1 1 ${name}\n`,
-    after: `a:1 1 ${name}\nb:1 1 &lt;\n`,
+    after: `a:1 1 ${name}\nb:1 1 &lt\n`,
     keys,
   });
   assert.deepEqual(
     (await part.rows("Shares under rondo")).map(([node]) => node.split(/\s/)[0]),
-    ["&lt;", name],
+    ["&lt", name],
   );
   assert.equal(await part.section.locator("img, script").count(), 0);
   await assertCommandsAgree(part);
