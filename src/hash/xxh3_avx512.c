@@ -1,6 +1,6 @@
 /*
  * XXH3 with AVX-512. Long keys get xxHash's own wide code. It has none for short ones, so the
- * commonest, of 17 to 32 bytes, are hashed here eight at a time.
+ * commonest, of 17 to 128 bytes, are hashed here eight at a time.
  */
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -23,7 +23,9 @@ typedef uint64_t lanes __attribute__((vector_size(64)));
 
 enum {
     WIDTH = 8,
-    HALF = 16 /* such a key is read as its first and its last 16 bytes */
+    AHEAD = 32, /* keys fetched before their turn */
+    PIECE = 16, /* such a key is read in pieces, from both ends inwards */
+    LONGEST = 128
 };
 
 ALWAYS_INLINE lanes times_low_halves(lanes a, lanes b) {
@@ -39,33 +41,47 @@ ALWAYS_INLINE lanes folded_product(lanes a, lanes b) {
     return high ^ (cross << 32 | (low & UINT32_MAX));
 }
 
-ALWAYS_INLINE __m128i half_of(const rondo_key *key, bool last) {
-    return _mm_loadu_si128((const void *)((const char *)key->bytes + (last ? key->len - HALF : 0)));
+/* The piece `inset` bytes from a key's start or end, or any piece of it if it has none there. */
+ALWAYS_INLINE __m128i piece_of(const rondo_key *key, size_t inset, bool from_end) {
+    size_t last = key->len - PIECE;
+    size_t within = min_size(inset, last);
+    return _mm_loadu_si128(
+        (const void *)((const char *)key->bytes + (from_end ? last - within : within)));
 }
 
-ALWAYS_INLINE __m512i halves_of_every_other(const rondo_key *keys, bool last) {
-    __m256i low = _mm256_set_m128i(half_of(&keys[2], last), half_of(&keys[0], last));
-    __m256i high = _mm256_set_m128i(half_of(&keys[6], last), half_of(&keys[4], last));
+ALWAYS_INLINE __m512i pieces_of_every_other(const rondo_key *keys, size_t inset, bool from_end) {
+    __m256i low =
+        _mm256_set_m128i(piece_of(&keys[2], inset, from_end), piece_of(&keys[0], inset, from_end));
+    __m256i high =
+        _mm256_set_m128i(piece_of(&keys[6], inset, from_end), piece_of(&keys[4], inset, from_end));
     return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
 }
 
-ALWAYS_INLINE lanes mix_halves(const rondo_key *keys, bool last) {
-    __m512i even = halves_of_every_other(&keys[0], last);
-    __m512i odd = halves_of_every_other(&keys[1], last);
-    const uint8_t *secret = &XXH3_kSecret[last ? HALF : 0];
+ALWAYS_INLINE lanes mix_pieces(const rondo_key *keys, size_t inset, bool from_end) {
+    __m512i even = pieces_of_every_other(&keys[0], inset, from_end);
+    __m512i odd = pieces_of_every_other(&keys[1], inset, from_end);
+    const uint8_t *secret = &XXH3_kSecret[2 * inset + (from_end ? PIECE : 0)];
     return folded_product((lanes)_mm512_unpacklo_epi64(even, odd) ^ XXH_readLE64(secret),
                           (lanes)_mm512_unpackhi_epi64(even, odd) ^ XXH_readLE64(secret + 8));
 }
 
-/* False, with nothing done, unless all eight keys have 17 to 32 bytes. */
+ALWAYS_INLINE __mmask8 above(lanes values, size_t bound) {
+    return _mm512_cmpgt_epu64_mask((__m512i)values, _mm512_set1_epi64((long long)bound));
+}
+
+/* False, with nothing done, unless all eight keys have 17 to 128 bytes. */
 ALWAYS_INLINE bool hash_eight(const rondo_key *keys, uint64_t *hashes) {
     lanes lens = (lanes)_mm512_permutex2var_epi64(_mm512_loadu_si512(&keys[0]),
                                                   (__m512i)(lanes){1, 3, 5, 7, 9, 11, 13, 15},
                                                   _mm512_loadu_si512(&keys[WIDTH / 2]));
-    if (_mm512_cmpge_epu64_mask((__m512i)(lens - (HALF + 1)), _mm512_set1_epi64(HALF)) != 0) {
+    if (above(lens - (PIECE + 1), LONGEST - (PIECE + 1)) != 0) {
         return false;
     }
-    lanes hash = lens * XXH_PRIME64_1 + mix_halves(keys, false) + mix_halves(keys, true);
+    lanes hash = lens * XXH_PRIME64_1 + mix_pieces(keys, 0, false) + mix_pieces(keys, 0, true);
+    for (size_t inset = PIECE; UNLIKELY(above(lens, 2 * inset) != 0); inset += PIECE) {
+        lanes mixed = mix_pieces(keys, inset, false) + mix_pieces(keys, inset, true);
+        hash += (lanes)_mm512_maskz_mov_epi64(above(lens, 2 * inset), (__m512i)mixed);
+    }
     hash = (hash ^ hash >> 37) * 0x165667919E3779F9U;
     _mm512_storeu_si512(hashes, (__m512i)(hash ^ hash >> 32));
     return true;
@@ -86,6 +102,9 @@ void rondo_xxh3_batch_avx512(const rondo_key *keys, size_t count, uint64_t *hash
     for (size_t done = 0; done < count;) {
         while (count - done >= WIDTH && hash_eight(&keys[done], &hashes[done])) {
             done += WIDTH;
+            for (size_t i = 0; count - done >= AHEAD + WIDTH && i < WIDTH; i++) {
+                __builtin_prefetch(keys[done + AHEAD + i].bytes);
+            }
         }
         /* Where one group has other lengths, so will its neighbours. */
         size_t step = min_size(count - done, 8 * WIDTH);

@@ -35,7 +35,10 @@ static void assert_as_the_library(size_t least, size_t spread) {
 TEST(in_the_lanes_at_their_edges_and_at_every_length) {
     assert_as_the_library(17, 16);
     assert_as_the_library(16, 17);
-    assert_as_the_library(17, 17);
+    assert_as_the_library(33, 32);
+    assert_as_the_library(17, 111);
+    assert_as_the_library(121, 8);
+    assert_as_the_library(121, 9);
     assert_as_the_library(0, KEYS);
 }
 
