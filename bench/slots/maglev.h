@@ -8,6 +8,10 @@
 
 #include <rondo/draft.h>
 
+enum {
+    MAGLEV_SIZE = 65537
+};
+
 typedef struct maglev maglev;
 
 /* For equal weights. `hosts` is borrowed until the table is freed with free(). */

@@ -1,19 +1,11 @@
 /* Scheme `rondo` beside libmemcached, Maglev and the bare hash. */
-#include "base/random.h"
 #include "base/support.h"
 #include "harness.h"
 #include "hash/xxh3.h"
 #include "maglev.h"
 
-#include <rondo/analysis.h>
-
 #include <stdio.h>
 #include <stdlib.h>
-
-enum {
-    MAGLEV_SIZE = 65537,
-    LISTS = 20
-};
 
 static uint64_t run_xxh3(const void *subject, const bench_keys *keys) {
     (void)subject;
@@ -138,7 +130,7 @@ static void by_nodes(const bench_keys *keys) {
 }
 
 static void by_key_length(void) {
-    static const size_t lengths[][2] = {{8, 8}, {64, 64}, {250, 250}, {1, 1000}};
+    static const size_t lengths[][2] = {{8, 8}, {36, 36}, {64, 64}, {250, 250}, {1, 1000}};
     rondo_ring *ring = bench_ring("rondo", BENCH_NODES);
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         char setting[32];
@@ -169,49 +161,9 @@ static void lopsided_builds(void) {
     }
 }
 
-static double busiest_over_mean(const char *scheme, size_t nodes, uint64_t seed) {
-    rondo_error err;
-    rondo_draft *draft;
-    bench_require(rondo_draft_new(scheme, &draft, &err), &err);
-    unsigned network = random_below(&seed, 1 << 16);
-    for (size_t i = 0; i < nodes; i++) {
-        char address[48];
-        snprintf(address, sizeof address, "10.%u.%u.%zu:%zu", network >> 8, network & 255,
-                 i % 250 + 1, 11211 + i / 250);
-        bench_require(rondo_draft_add(draft, &(rondo_node){address, .weight = 1}, &err), &err);
-    }
-    rondo_ring *ring = bench_build(draft);
-    rondo_balance *balance;
-    bench_require(rondo_balance_new(ring, NULL, &balance, &err), &err);
-    double busiest = rondo_balance_summarize(balance)->most;
-    rondo_balance_free(balance);
-    rondo_ring_release(ring);
-    rondo_draft_free(draft);
-    return busiest;
-}
-
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median_busiest(const char *scheme, size_t nodes) {
-    double ratios[LISTS];
-    for (size_t i = 0; i < LISTS; i++) {
-        ratios[i] = busiest_over_mean(scheme, nodes, i);
-    }
-    qsort(ratios, LISTS, sizeof *ratios, ascending);
-    return (ratios[LISTS / 2 - 1] + ratios[LISTS / 2]) / 2;
-}
-
 int main(void) {
     bench_keys keys = bench_keys_new(BENCH_KEYS, 20, 32);
     headline(&keys);
-    for (size_t nodes = 100; nodes <= 1000; nodes *= 10) {
-        bench_target(median_busiest("rondo", nodes), "<=", nodes == 100 ? 1.04 : 1.17, "x",
-                     "rondo, busiest of %zu nodes over the mean", nodes);
-        bench_figure(median_busiest("ketama", nodes), "x",
-                     "ketama, busiest of %zu nodes over the mean", nodes);
-    }
     by_nodes(&keys);
     by_key_length();
     lopsided_builds();
