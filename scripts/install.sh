@@ -30,7 +30,7 @@ install_packages() {
         "${as_root[@]}" apt-get update -qq
         "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
             apt-get install -y -qq --no-install-recommends "${missing[@]}"
-    } </dev/null >&2
+    } </dev/null >/dev/null
 }
 
 install_node_modules() {
