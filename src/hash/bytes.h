@@ -6,6 +6,13 @@
 
 #include <string.h>
 
+/* Unroll the next loop whole. Given a count, clang starts before it knows the loop's bounds. */
+#if defined(__clang__)
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL _Pragma("GCC unroll 80")
+#endif
+
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the hashes load little-endian words");
 
 /* For a 32-bit number or a vector of them. */
@@ -38,7 +45,8 @@ ALWAYS_INLINE uint64_t load_short(const uint8_t *key, size_t len) {
 
 /* The last `count` bytes of a key, at most 8. */
 ALWAYS_INLINE uint64_t load_last(const uint8_t *key, size_t len, size_t count) {
-    uint64_t last = len >= 8 ? load_u64(key + len - 8) : load_short(key, len) << (64 - 8 * len) % 64;
+    uint64_t last =
+        len >= 8 ? load_u64(key + len - 8) : load_short(key, len) << (64 - 8 * len) % 64;
     return last >> (32 - 4 * count) >> (32 - 4 * count);
 }
 

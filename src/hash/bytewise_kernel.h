@@ -7,7 +7,7 @@ typedef VECTOR KERNEL(step_function)(VECTOR hash, VECTOR byte);
 /* Take in one word of each key, which has `left` bytes from there on. */
 KERNEL_TARGET ALWAYS_INLINE VECTOR KERNEL(take_word)(KERNEL(step_function) step, VECTOR hash,
                                                      VECTOR word, SIGNED_VECTOR left) {
-#pragma GCC unroll 4
+    UNROLL
     for (int i = 0; i < 4; i++) {
         VECTOR byte = (VECTOR)((SIGNED_VECTOR)(word << (24 - 8 * i)) >> 24);
         hash = KERNEL(choose)(left > i, step(hash, byte), hash);
@@ -35,7 +35,7 @@ KERNEL_TARGET ALWAYS_INLINE void KERNEL(take_keys)(KERNEL(step_function) step, u
             KERNEL(next_rows)(group->keys, lengths, at, words);
         }
         KERNEL(fetch_part)(group->next, at - at % ROW_BYTES, at / 4 % FETCH_PARTS);
-#pragma GCC unroll 4
+        UNROLL
         for (int way = 0; way < WAYS; way++) {
             hashes[way] = KERNEL(take_word)(step, hashes[way], words[at % ROW_BYTES / 4][way],
                                             lengths[way] - (int32_t)at);

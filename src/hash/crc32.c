@@ -45,7 +45,7 @@ static const uint32_t tables[8][256] = {
 ALWAYS_INLINE uint32_t take_bytes(uint32_t crc, uint64_t bytes, size_t count) {
     uint64_t word = (bytes ^ crc) << (64 - 8 * count);
     uint32_t sum = (uint32_t)((uint64_t)crc >> 4 * count >> 4 * count);
-#pragma GCC unroll 8
+    UNROLL
     for (int i = 0; i < 8; i++) {
         sum ^= tables[7 - i][word >> 8 * i & 0xFF];
     }

@@ -99,10 +99,10 @@ KERNEL_TARGET ALWAYS_INLINE void KERNEL(load_rows)(const rondo_key *keys,
         }
     }
 #endif
-#pragma GCC unroll 4
+    UNROLL
     for (int way = 0; way < WAYS; way++) {
         VECTOR halves[2][4];
-#pragma GCC unroll 4
+        UNROLL
         for (int i = 0, lane = way * LANES; i < 4; i++, lane++) {
 #if LANES == 16
             __m512i low = KERNEL(load_pair)(keys, offset, masks, lane);
@@ -138,7 +138,7 @@ KERNEL_TARGET ALWAYS_INLINE void KERNEL(fetch_part)(const rondo_key *keys, size_
                                                     size_t part) {
     const size_t size = WAYS * LANES / FETCH_PARTS;
     /* NOLINTBEGIN(performance-no-int-to-ptr) */
-#pragma GCC unroll 8
+    UNROLL
     for (size_t i = 0; i < size; i++) {
         const rondo_key *key = &keys[part * size + i];
         __builtin_prefetch((const void *)((uintptr_t)key->bytes + offset));

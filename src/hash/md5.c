@@ -6,7 +6,7 @@
 /* Only `b` comes from the step before, so all that can be done without it is done first. */
 ALWAYS_INLINE void run_steps(uint32_t state[4], const uint8_t *block, unsigned first,
                              unsigned end) {
-#pragma GCC unroll 64
+    UNROLL
     for (unsigned step = first; step < end; step++) {
         uint32_t *a = &state[md5_slot_of(step, 0)];
         uint32_t b = state[md5_slot_of(step, 1)];

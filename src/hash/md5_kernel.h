@@ -6,11 +6,11 @@
 KERNEL_TARGET ALWAYS_INLINE void KERNEL(close_keys)(const SIGNED_VECTOR lengths[WAYS],
                                                     int32_t block, int32_t used,
                                                     VECTOR words[16][WAYS]) {
-#pragma GCC unroll 4
+    UNROLL
     for (int way = 0; way < WAYS; way++) {
         SIGNED_VECTOR closing_word = (lengths[way] >> 2) - block * 16;
         VECTOR closing = ((VECTOR){0} + 0x80) << ((VECTOR)lengths[way] % 4 * 8);
-#pragma GCC unroll 16
+        UNROLL
         for (int32_t i = 0; i < used; i++) {
             words[i][way] |= closing & (VECTOR)(closing_word == i);
         }
@@ -20,7 +20,7 @@ KERNEL_TARGET ALWAYS_INLINE void KERNEL(close_keys)(const SIGNED_VECTOR lengths[
 }
 
 KERNEL_TARGET ALWAYS_INLINE void KERNEL(clear_row)(VECTOR words[ROW_WORDS][WAYS]) {
-#pragma GCC unroll 32
+    UNROLL
     for (int i = 0; i < ROW_WORDS * WAYS; i++) {
         words[i / WAYS][i % WAYS] = (VECTOR){0};
     }
@@ -30,9 +30,9 @@ KERNEL_TARGET ALWAYS_INLINE void KERNEL(run_steps)(VECTOR state[4][WAYS], VECTOR
                                                    unsigned first, unsigned end) {
     const uint32_t *sines = md5_sines;
     SETTLE(sines); /* a broadcast from memory is free, and one from a register is not */
-#pragma GCC unroll 64
+    UNROLL
     for (unsigned step = first; step < end; step++) {
-#pragma GCC unroll 4
+        UNROLL
         for (int way = 0; way < WAYS; way++) {
             VECTOR *a = &state[md5_slot_of(step, 0)][way];
             VECTOR b = state[md5_slot_of(step, 1)][way];
@@ -52,7 +52,7 @@ KERNEL_TARGET ALWAYS_INLINE void KERNEL(run_first_steps)(VECTOR state[4][WAYS],
                                                          VECTOR words[16][WAYS],
                                                          const rondo_key *next, size_t offset) {
     const unsigned size = MD5_STEPS / FETCH_PARTS;
-#pragma GCC unroll 8
+    UNROLL
     for (unsigned part = 0; part < FETCH_PARTS; part++) {
         KERNEL(fetch_part)(next, offset, part);
         unsigned end = part + 1 < FETCH_PARTS ? (part + 1) * size : MD5_FIRST_WORD_STEPS;

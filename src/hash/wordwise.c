@@ -44,7 +44,7 @@ uint64_t rondo_murmur(const void *key, size_t len) {
 
 ALWAYS_INLINE void jenkins_mix(uint32_t state[3]) {
     static const uint8_t rotations[] = {4, 6, 8, 16, 19, 4};
-#pragma GCC unroll 6
+    UNROLL
     for (size_t i = 0; i < COUNT_OF(rotations); i++) {
         uint32_t *before = &state[(i + 2) % 3];
         state[i % 3] = (state[i % 3] - *before) ^ ROTATE_LEFT(*before, rotations[i]);
@@ -54,7 +54,7 @@ ALWAYS_INLINE void jenkins_mix(uint32_t state[3]) {
 
 ALWAYS_INLINE void jenkins_finish(uint32_t state[3]) {
     static const uint8_t rotations[] = {14, 11, 25, 16, 4, 14, 24};
-#pragma GCC unroll 7
+    UNROLL
     for (size_t i = 0; i < COUNT_OF(rotations); i++) {
         uint32_t before = state[(i + 1) % 3];
         state[(i + 2) % 3] = (state[(i + 2) % 3] ^ before) - ROTATE_LEFT(before, rotations[i]);

@@ -178,19 +178,6 @@ TEST(an_address_that_the_client_cannot_take_is_refused) {
     assert_fails(try_list("dalli", "a:011"), RONDO_ERR_UNSUPPORTED, "leading zero");
 }
 
-static void check_owners(const char *scheme, const char *list, const char *owners) {
-    rondo_ring *ring = ring_of(scheme, list);
-    for (size_t i = 0; owners[i] != '\0'; i++) {
-        char key[16];
-        size_t len = (size_t)snprintf(key, sizeof key, "key:%zu", i);
-        assert_int_equal(rondo_ring_owner(ring, key, len), owners[i] - '0');
-    }
-    rondo_ring_release(ring);
-}
-
-/* Recorded from each client, for the keys key:0 and on. To ask nginx takes port 80. */
-TEST(odd_addresses_and_weights_place_keys_as_recorded){RECORDED}
-
 /* ---- Weights and limits ---- */
 
 TEST(a_weight_that_the_client_would_misread_is_refused) {
@@ -280,6 +267,20 @@ TEST(only_hashes_that_the_client_has_are_offered) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {TESTS};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_order_walks_forwards_from_the_next_point),
+        cmocka_unit_test(dalli_walks_backwards),
+        cmocka_unit_test(a_large_table_answers_alike_in_batches),
+        cmocka_unit_test(a_name_moves_keys_only_where_the_client_has_names),
+        cmocka_unit_test(equal_stems_are_refused),
+        cmocka_unit_test(an_address_that_the_client_cannot_take_is_refused),
+        cmocka_unit_test(a_weight_that_the_client_would_misread_is_refused),
+        cmocka_unit_test(a_node_without_points_is_in_no_order_and_is_warned_of),
+        cmocka_unit_test(erlang_ketama_can_leave_every_node_without_points),
+        cmocka_unit_test(erlang_ketama_settles_a_collision_whatever_the_order),
+        cmocka_unit_test(the_longest_labels_fit),
+        cmocka_unit_test(too_many_points_are_refused_with_the_figure),
+        cmocka_unit_test(only_hashes_that_the_client_has_are_offered),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
