@@ -22,7 +22,7 @@
 RONDO_BEGIN_DECLS
 
 #define RONDO_MAX_STORE_NAME_BYTES 100 /* of a ring or a stash */
-#define RONDO_AUTOMATIC_STASHES 5      /* kept for each ring */
+#define RONDO_AUTOMATIC_STASHES 10     /* kept for each ring */
 
 typedef struct rondo_store rondo_store;
 
@@ -114,9 +114,9 @@ RONDO_API void rondo_outcome_free(rondo_outcome *outcome);
 
 /*
  * Make one edit, whole or not at all, to the ring as it stands then: a concurrent edit is never
- * overwritten. Only a ring that builds is stored. An edit that removes, replaces or clears a ring,
- * or gives it another list, scheme or option, first keeps it in an automatic stash, `auto-N`.
- * `outcome` may be NULL.
+ * overwritten. Only a ring that builds is stored. An edit that removes or replaces a ring,
+ * removes nodes, transfers partitions, or gives it another list, scheme or option, first keeps it
+ * in an automatic stash, `auto-N`. `outcome` may be NULL.
  *
  * Errors: those of rondo_document_change() and rondo_ring_build(), and
  *   RONDO_ERR_NOT_FOUND  no such ring or stash

@@ -87,20 +87,24 @@ static int print_moves(const rondo_outcome *outcome) {
     return status;
 }
 
+/* Pasted without its --store, the command would change a ring of that name in another store. */
+static void print_undo(const cli_args *args, const char *stash) {
+    printf("To undo this%s: rondo stash apply %s %s\n",
+           cli_given(args, "store") ? ", with the same --store" : "", args->operands[0], stash);
+}
+
 static int print_outcome(const cli_args *args, const rondo_outcome *outcome) {
     const char *name = args->operands[0];
     if (outcome->after != NULL) {
         cli_warn_about(outcome->after, name);
     }
-    for (size_t i = 0; outcome->plan != NULL && i < outcome->plan->warning_count; i++) {
-        cli_warn("%s: %s", name, outcome->plan->warnings[i]);
-    }
+    cli_warn_about_plan(outcome->plan, name);
     if (cli_given(args, "json")) {
         return cli_print_json(report_outcome(name, outcome));
     }
     print_headline(name, outcome);
     if (outcome->stash[0] != '\0') {
-        printf("To undo this: rondo stash apply %s %s\n", name, outcome->stash);
+        print_undo(args, outcome->stash);
     }
     return print_moves(outcome);
 }
@@ -123,12 +127,34 @@ int cli_edit(const cli_args *args, rondo_edit edit) {
     }
     rondo_outcome outcome;
     rondo_error err;
-    status = rondo_store_edit(store, args->operands[0], &edit, &outcome, &err) == RONDO_OK
-                 ? print_outcome(args, &outcome)
-                 : cli_fail_with(&err);
+    if (rondo_store_edit(store, args->operands[0], &edit, &outcome, &err) == RONDO_OK) {
+        status = print_outcome(args, &outcome);
+    } else if (cli_ring_name(args) != NULL && err.status != RONDO_ERR_IO) {
+        status = cli_fail("%s is not stored: %s", cli_ring_name(args), err.message);
+    } else {
+        status = cli_fail_with(&err);
+    }
     rondo_outcome_free(&outcome);
     rondo_store_close(store);
     return status;
+}
+
+int cli_with_stash_apart(const cli_args *args, int (*action)(const cli_args *)) {
+    char *sign = args->operand_count == 1 ? strchr(args->operands[0], '@') : NULL;
+    if (sign == NULL) {
+        return action(args);
+    }
+    char *names[] = {strndup(args->operands[0], (size_t)(sign - args->operands[0])), sign + 1};
+    cli_args apart = *args;
+    apart.operands = names;
+    apart.operand_count = 2;
+    int status = names[0] != NULL ? action(&apart) : cli_fail("out of memory");
+    free(names[0]);
+    return status;
+}
+
+const char *cli_stash_operand(const cli_args *args) {
+    return args->operand_count > 1 ? args->operands[1] : NULL;
 }
 
 int cli_read_stored(const cli_args *args, const char *stash, rondo_document **document) {

@@ -9,6 +9,9 @@
 /* --dry-run and --if-revision. */
 extern const cli_option cli_edit_options[];
 
+/* The lists of options that every edit of a ring takes. */
+#define CLI_EDIT_OPTIONS cli_edit_options, cli_json_option, cli_store_option
+
 /* An option for each setting. */
 extern cli_option cli_setting_options[];
 
@@ -24,6 +27,12 @@ int cli_read_settings(const cli_args *args, rondo_settings *settings);
 
 /* Make `edit` to the ring that the first operand names, and say what it moves. */
 int cli_edit(const cli_args *args, rondo_edit edit);
+
+/* Run `action` with a sole operand NAME@STASH taken apart into two. */
+int cli_with_stash_apart(const cli_args *args, int (*action)(const cli_args *));
+
+/* The second operand, or NULL. */
+const char *cli_stash_operand(const cli_args *args);
 
 /* Read the ring that the first operand names, or its `stash`. The caller frees it. */
 int cli_read_stored(const cli_args *args, const char *stash, rondo_document **document);

@@ -2,11 +2,11 @@
 
 #include "base/support.h"
 #include "base/text.h"
+#include "cli/input.h"
 
 #include <rondo/draft.h>
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -123,23 +123,21 @@ static int read_all(reader *in, int fd) {
 }
 
 int cli_keys_from_file(const char *path, cli_key_handler *handle, void *context) {
-    bool is_stdin = strcmp(path, "-") == 0;
-    int fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        return cli_fail("cannot open %s: %s", path, strerror(errno));
+    FILE *file;
+    int status = cli_input_open(path, &file);
+    if (status != CLI_OK) {
+        return status;
     }
     reader *in = calloc(1, sizeof *in);
-    int status = in == NULL ? cli_fail("out of memory") : CLI_OK;
+    status = in == NULL ? cli_fail("out of memory") : CLI_OK;
     if (in != NULL) {
-        in->name = is_stdin ? "stdin" : path;
+        in->name = cli_input_name(path);
         in->handle = handle;
         in->context = context;
-        status = read_all(in, fd);
+        status = read_all(in, fileno(file));
     }
     free(in);
-    if (!is_stdin) {
-        close(fd);
-    }
+    cli_input_close(file);
     return status;
 }
 

@@ -28,9 +28,18 @@ static void print_moved(const rondo_diff_summary *summary, FILE *stream) {
     fputc('\n', stream);
 }
 
-int cli_print_diff_summary(const rondo_diff *diff, FILE *stream) {
+/* Every key has a node or none does, so the largest move tells. */
+static bool leaves_keys_without_a_node(const rondo_diff *diff) {
+    const rondo_move *largest = rondo_diff_move_at(diff, 0);
+    return largest != NULL && largest->to == NULL;
+}
+
+void cli_print_diff_summary(const rondo_diff *diff, FILE *stream) {
     const rondo_diff_summary *summary = rondo_diff_summarize(diff);
     print_moved(summary, stream);
+    if (leaves_keys_without_a_node(diff)) {
+        fputs("No node is left to take them, so lookups fail.\n", stream);
+    }
     if (summary->readdressed > 0) {
         fprintf(stream, "%s of keys keep their node, but it has a new address.\n",
                 PERCENT(summary->readdressed));
@@ -51,7 +60,6 @@ int cli_print_diff_summary(const rondo_diff *diff, FILE *stream) {
     if (summary->caveat != NULL) {
         fprintf(stream, "%s\n", summary->caveat);
     }
-    return CLI_OK;
 }
 
 static int print_table(cli_table *table, size_t rows, size_t max_rows, FILE *stream) {
@@ -143,8 +151,9 @@ static int print_transfers(const rondo_diff *diff, size_t max_rows, FILE *stream
 
 int cli_print_diff(const rondo_diff *diff, size_t max_rows, FILE *stream) {
     const rondo_diff_summary *summary = rondo_diff_summarize(diff);
-    int status = cli_print_diff_summary(diff, stream);
-    if (status == CLI_OK && (summary->moved > 0 || summary->copies_made > 0)) {
+    int status = CLI_OK;
+    cli_print_diff_summary(diff, stream);
+    if (summary->moved > 0 || summary->copies_made > 0) {
         status = print_nodes(diff, max_rows, stream);
     }
     if (status == CLI_OK && summary->moved > 0) {

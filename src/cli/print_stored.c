@@ -12,14 +12,6 @@ typedef struct column {
     const char *field;
 } column;
 
-static const column NODE_COLUMNS[] = {{"ADDRESS", "address"},
-                                      {"NAME", "name"},
-                                      {"ZONE", "zone"},
-                                      {">WEIGHT", "weight"},
-                                      {"STATE", "state"},
-                                      {">POINTS", "points"},
-                                      {0}};
-
 static const column RING_COLUMNS[] = {{"RING", "ring"},
                                       {"SCHEME", "scheme"},
                                       {">NODES", "node_count"},
@@ -78,6 +70,24 @@ static int print_rows(const json_t *rows, const column *columns) {
     return cli_table_print(table, stdout);
 }
 
+const char *cli_points_title(const rondo_ring *ring) {
+    static const char *const titles[] = {[RONDO_LAYOUT_SLOTS] = ">SLOTS",
+                                         [RONDO_LAYOUT_CONTINUUM] = ">POINTS",
+                                         [RONDO_LAYOUT_PARTITIONS] = ">PARTITIONS"};
+    return titles[rondo_draft_layout(rondo_ring_draft(ring))];
+}
+
+static int print_node_rows(const json_t *report, const rondo_ring *ring) {
+    const column columns[] = {{"ADDRESS", "address"},
+                              {"NAME", "name"},
+                              {"ZONE", "zone"},
+                              {">WEIGHT", "weight"},
+                              {"STATE", "state"},
+                              {cli_points_title(ring), "points"},
+                              {0}};
+    return print_rows(json_object_get(report, "nodes"), columns);
+}
+
 /* Add a row for each single value that is set, but for that of `except`. */
 static void add_fields(cli_table *table, json_t *object, const char *except) {
     for (void *at = json_object_iter(object); at != NULL; at = json_object_iter_next(object, at)) {
@@ -97,7 +107,7 @@ static cli_table *table_titled(const char *field, const char *value) {
     return cli_table_new(header);
 }
 
-static int print_ring(json_t *report, const rondo_settings *settings) {
+static int print_ring(json_t *report, const rondo_ring *ring, const rondo_settings *settings) {
     json_t *changed = rondo_settings_to_json(settings, false);
     cli_table *table = table_titled("ring", json_string_value(json_object_get(report, "ring")));
     add_fields(table, report, "ring");
@@ -105,10 +115,9 @@ static int print_ring(json_t *report, const rondo_settings *settings) {
     add_fields(table, changed, "");
     json_decref(changed);
     int status = cli_table_print(table, stdout);
-    json_t *nodes = json_object_get(report, "nodes");
-    if (status == CLI_OK && json_array_size(nodes) > 0) {
+    if (status == CLI_OK && rondo_ring_count(ring) > 0) {
         putchar('\n');
-        status = print_rows(nodes, NODE_COLUMNS);
+        status = print_node_rows(report, ring);
     }
     return status;
 }
@@ -129,14 +138,15 @@ static bool printed_as_json(const cli_args *args, json_t *report, int *status) {
     return false;
 }
 
-int cli_show_ring(const cli_args *args, const char *stash) {
+int cli_show_ring(const cli_args *args) {
+    const char *stash = cli_stash_operand(args);
     rondo_document *document;
     rondo_ring *ring;
     int status = open_stored(args, stash, &document, &ring);
     if (status == CLI_OK) {
         json_t *report = report_ring(args->operands[0], stash, document, ring);
         if (!printed_as_json(args, report, &status)) {
-            status = print_ring(report, &document->settings);
+            status = print_ring(report, ring, &document->settings);
         }
         json_decref(report);
     }
@@ -166,7 +176,7 @@ static int print_nodes(const cli_args *args, const rondo_ring *ring) {
     int status;
     json_t *report = json_pack("{s:o}", "nodes", report_nodes(ring));
     if (!printed_as_json(args, report, &status)) {
-        status = print_rows(json_object_get(report, "nodes"), NODE_COLUMNS);
+        status = print_node_rows(report, ring);
     }
     json_decref(report);
     return status;
@@ -184,9 +194,13 @@ int cli_show_nodes(const cli_args *args, const char *node) {
     return status;
 }
 
+static const json_t *rows_of(json_t *listing) {
+    return json_object_iter_value(json_object_iter(listing));
+}
+
 /* Takes the reference to `report`. */
 static int print_listing(const cli_args *args, json_t *report, const column *columns) {
-    const json_t *rows = json_object_iter_value(json_object_iter(report));
+    const json_t *rows = rows_of(report);
     int status;
     if (!printed_as_json(args, report, &status)) {
         status = print_rows(rows, columns);
@@ -209,6 +223,11 @@ static int list_stored(const cli_args *args, bool stashes, const char *ring) {
     rondo_error err;
     rondo_status listed = stashes ? report_stored_stashes(store, ring, &report, &err)
                                   : report_stored_rings(store, &report, &err);
+    /* A mistyped store or name would otherwise pass in silence. */
+    if (listed == RONDO_OK && json_array_size(rows_of(report)) == 0 && !cli_given(args, "json")) {
+        cli_warn("there are no %s%s%s in %s", stashes ? "stashes" : "rings",
+                 ring != NULL ? " of " : "", ring != NULL ? ring : "", rondo_store_location(store));
+    }
     rondo_store_close(store);
     return listed == RONDO_OK ? print_listing(args, report, stashes ? STASH_COLUMNS : RING_COLUMNS)
                               : cli_fail_with(&err);

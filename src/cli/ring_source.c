@@ -1,8 +1,8 @@
 #include "cli/ring_source.h"
 
 #include "base/support.h"
+#include "cli/input.h"
 #include "cli/owners.h"
-#include "config/file.h"
 #include "store/etcd/etcd.h"
 
 #include <rondo/formats.h>
@@ -45,7 +45,7 @@ typedef struct reading {
     const rondo_draft *like;
     bool lenient;      /* pass over the options that the scheme lacks */
     bool keeps_scheme; /* refuse a pool that would silently change the scheme of `like` */
-    bool whole;        /* set if the file was a ring document */
+    bool whole;        /* set if it was a stored ring or a ring document */
 } reading;
 
 typedef struct option_list {
@@ -87,6 +87,13 @@ static int gather_options(const reading *how, const char *scheme, const rondo_dr
     return status;
 }
 
+int cli_check_scheme(const cli_args *args, const char *usual) {
+    const char *scheme = cli_value(args, "scheme");
+    option_list options;
+    return gather_options(&(reading){.args = args}, scheme != NULL ? scheme : usual, NULL,
+                          &options);
+}
+
 /* ---- Documents ---- */
 
 /* Impose the scheme and the options that were asked for. */
@@ -113,7 +120,7 @@ static int adapt_document(const reading *how, const char *source, rondo_document
     return status;
 }
 
-static int read_stored(const reading *how, const char *side, bool could_be_file,
+static int read_stored(reading *how, const char *side, bool could_be_file,
                        rondo_document **document) {
     rondo_store *store;
     int status = cli_open_store(how->args, &store);
@@ -121,6 +128,7 @@ static int read_stored(const reading *how, const char *side, bool could_be_file,
         return status;
     }
     rondo_error err;
+    how->whole = true;
     if (rondo_store_read_named(store, side, document, &err) == RONDO_OK) {
         status = adapt_document(how, side, document);
     } else if (could_be_file &&
@@ -136,7 +144,7 @@ static int read_stored(const reading *how, const char *side, bool could_be_file,
 /* ---- Files ---- */
 
 typedef struct source_file {
-    const char *path;
+    const char *name;
     char *text;
     size_t len;
 } source_file;
@@ -148,7 +156,7 @@ static rondo_status parse_list(const reading *how, const source_file *file, cons
                                   .scheme = scheme,
                                   .options = options->values,
                                   .option_count = options->count};
-    return rondo_list_read(file->text, file->len, file->path, &request, draft, err);
+    return rondo_list_read(file->text, file->len, file->name, &request, draft, err);
 }
 
 /* The scheme that a pool or an upstream brings with it; NULL for any other list. */
@@ -181,7 +189,7 @@ static int read_list(const reading *how, const source_file *file, rondo_draft **
         if (how->keeps_scheme && scheme == NULL && own != NULL && strcmp(own, kept) != 0) {
             return cli_usage(how->args,
                              "%s is for scheme %s and the ring has %s; choose with --scheme",
-                             file->path, own, kept);
+                             file->name, own, kept);
         }
         if (scheme == NULL && readable) {
             scheme = own != NULL ? own : kept;
@@ -208,20 +216,19 @@ static int wrap_draft(int status, rondo_draft *draft, rondo_document **document)
 }
 
 static int read_file(reading *how, const char *path, rondo_document **document) {
-    source_file file = {.path = path};
-    rondo_error err;
-    const char *opened = strcmp(path, "-") == 0 ? "/dev/stdin" : path;
-    if (rondo_file_read(opened, RONDO_MAX_LIST_BYTES, &file.text, &file.len, &err) != RONDO_OK) {
-        return cli_fail_with(&err);
+    source_file file = {.name = cli_input_name(path)};
+    int status = cli_input_read(path, RONDO_MAX_LIST_BYTES, &file.text, &file.len);
+    if (status != CLI_OK) {
+        return status;
     }
-    int status;
+    rondo_error err;
     how->whole = rondo_is_document(file.text, file.len);
     if (!how->whole) {
         rondo_draft *draft = NULL;
         status = read_list(how, &file, &draft);
         status = wrap_draft(status, draft, document);
-    } else if (rondo_document_read(file.text, file.len, path, document, &err) == RONDO_OK) {
-        status = adapt_document(how, path, document);
+    } else if (rondo_document_read(file.text, file.len, file.name, document, &err) == RONDO_OK) {
+        status = adapt_document(how, file.name, document);
     } else {
         status = cli_fail_with(&err);
     }
@@ -251,16 +258,6 @@ static int keep_if_ok(int status, rondo_document **document) {
         rondo_document_free(*document);
         *document = NULL;
     }
-    return status;
-}
-
-static int keep_draft(int status, rondo_document *document, rondo_draft **draft) {
-    *draft = NULL;
-    if (status == CLI_OK && document != NULL) {
-        *draft = document->draft;
-        document->draft = NULL;
-    }
-    rondo_document_free(document);
     return status;
 }
 
@@ -315,25 +312,33 @@ int cli_open_document(const cli_args *args, rondo_document **document) {
 int cli_open_draft(const cli_args *args, rondo_draft **draft) {
     rondo_document *document;
     int status = cli_open_document(args, &document);
-    return keep_draft(status, document, draft);
+    *draft = NULL;
+    if (status == CLI_OK && document != NULL) {
+        *draft = document->draft;
+        document->draft = NULL;
+    }
+    rondo_document_free(document);
+    return status;
 }
 
 int cli_open_side(const cli_args *args, const char *side, const char *scheme,
-                  const rondo_draft *like, rondo_draft **draft) {
+                  const rondo_draft *like, rondo_document **document, bool *whole) {
     reading how = {args, scheme, like, .lenient = true};
     struct stat about;
     bool is_file = (stat(side, &about) == 0 && !S_ISDIR(about.st_mode)) ||
                    strchr(side, '/') != NULL || strcmp(side, "-") == 0;
-    rondo_document *document = NULL;
+    *document = NULL;
     int status =
-        is_file ? read_file(&how, side, &document) : read_stored(&how, side, true, &document);
-    return keep_draft(status, document, draft);
+        is_file ? read_file(&how, side, document) : read_stored(&how, side, true, document);
+    *whole = how.whole;
+    return keep_if_ok(status, document);
 }
 
 const char *cli_ring_name(const cli_args *args) {
     const char *name = cli_value(args, "ring");
     name = name != NULL ? name : cli_value(args, "servers");
-    return name != NULL ? name : cli_value(args, "owners");
+    name = name != NULL ? name : cli_value(args, "owners");
+    return name != NULL ? cli_input_name(name) : NULL;
 }
 
 int cli_build_ring(const rondo_draft *draft, const char *source, rondo_ring **ring) {
@@ -349,6 +354,29 @@ void cli_warn_about(const rondo_ring *ring, const char *source) {
     const char *warning;
     for (size_t i = 0; (warning = rondo_ring_warning(ring, i)) != NULL; i++) {
         cli_warn("%s: %s", source, warning);
+    }
+}
+
+void cli_warn_about_plan(const rondo_plan *plan, const char *source) {
+    for (size_t i = 0; plan != NULL && i < plan->warning_count; i++) {
+        cli_warn("%s: %s", source, plan->warnings[i]);
+    }
+}
+
+void cli_warn_of_kept_states(const rondo_draft *ring, const rondo_draft *list, const char *source) {
+    const rondo_node *node;
+    for (size_t i = 0; (node = rondo_draft_node(ring, i)) != NULL; i++) {
+        const char *identity = rondo_node_identity(node);
+        const rondo_node *listed = node->state == RONDO_UP
+                                       ? NULL
+                                       : rondo_draft_node(list, rondo_draft_find(list, identity));
+        if (listed != NULL && listed->state == RONDO_UP &&
+            strcmp(rondo_node_identity(listed), identity) == 0) {
+            cli_warn(
+                "%s: '%s' stays %s; a list brings no node back, `rondo node set --state up` does",
+                source, identity, rondo_state_name(node->state));
+            return;
+        }
     }
 }
 

@@ -22,7 +22,7 @@ rondo_status rondo_file_failure(const char *path, const char *action, rondo_erro
 
 /* ---- Reading ---- */
 
-static rondo_status read_bytes(FILE *file, const char *path, size_t limit, char **text, size_t *len,
+static rondo_status read_bytes(FILE *file, const char *name, size_t limit, char **text, size_t *len,
                                rondo_error *err) {
     for (size_t capacity = 0; *len == capacity && *len <= limit;) {
         capacity = min_size(max_size(4 * capacity, FIRST_READ_BYTES), limit + 1);
@@ -33,7 +33,19 @@ static rondo_status read_bytes(FILE *file, const char *path, size_t limit, char 
         *text = grown;
         *len += fread(grown + *len, 1, capacity - *len, file);
     }
-    return ferror(file) ? rondo_file_failure(path, "read it", err) : RONDO_OK;
+    return ferror(file) ? rondo_file_failure(name, "read it", err) : RONDO_OK;
+}
+
+rondo_status rondo_file_read_stream(FILE *file, const char *name, size_t limit, char **text,
+                                    size_t *len, rondo_error *err) {
+    *text = NULL;
+    *len = 0;
+    rondo_status status = read_bytes(file, name, limit, text, len, err);
+    if (status != RONDO_OK) {
+        free(*text);
+        *text = NULL;
+    }
+    return status;
 }
 
 rondo_status rondo_file_read(const char *path, size_t limit, char **text, size_t *len,
@@ -45,12 +57,8 @@ rondo_status rondo_file_read(const char *path, size_t limit, char **text, size_t
         rondo_status status = errno == ENOENT ? RONDO_ERR_NOT_FOUND : RONDO_ERR_IO;
         return FAIL(err, status, "cannot open %s: %s", path, strerror(errno));
     }
-    rondo_status status = read_bytes(file, path, limit, text, len, err);
+    rondo_status status = rondo_file_read_stream(file, path, limit, text, len, err);
     fclose(file);
-    if (status != RONDO_OK) {
-        free(*text);
-        *text = NULL;
-    }
     return status;
 }
 

@@ -4,6 +4,8 @@
 
 #include <rondo/base.h>
 
+#include <stdio.h>
+
 /*
  * Read a file or a pipe, stopping one byte past `limit`, which is enough for its parser to refuse
  * it. The caller frees `*text`, which is NULL on failure.
@@ -11,6 +13,10 @@
  */
 rondo_status rondo_file_read(const char *path, size_t limit, char **text, size_t *len,
                              rondo_error *err);
+
+/* The same from a stream that is open. */
+rondo_status rondo_file_read_stream(FILE *file, const char *name, size_t limit, char **text,
+                                    size_t *len, rondo_error *err);
 
 /*
  * Replace or create a file, and the folders above it, atomically and durably. It is first written

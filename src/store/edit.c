@@ -23,15 +23,15 @@ void rondo_outcome_free(rondo_outcome *outcome) {
     *outcome = (rondo_outcome){0};
 }
 
-static bool replaces_much(const rondo_edit *edit) {
+/* Whether the opposite edit could not bring the ring back. No claim undoes another. */
+static bool loses_something(const rondo_edit *edit, const rondo_plan *plan) {
     for (size_t i = 0; i < edit->change_count; i++) {
         rondo_change_kind kind = edit->changes[i].kind;
-        if (kind == RONDO_CHANGE_CLEAR || kind == RONDO_CHANGE_NODES || kind == RONDO_CHANGE_LIST ||
-            kind == RONDO_CHANGE_SCHEME || kind == RONDO_CHANGE_OPTION) {
+        if (kind != RONDO_CHANGE_ADD && kind != RONDO_CHANGE_SET && kind != RONDO_CHANGE_SETTING) {
             return true;
         }
     }
-    return edit->kind != RONDO_EDIT_CHANGE;
+    return edit->kind != RONDO_EDIT_CHANGE || (plan != NULL && plan->transfer_count > 0);
 }
 
 static rondo_status read_current(rondo_store *store, const editing *job, store_entry *current,
@@ -102,7 +102,7 @@ static rondo_status write_next(rondo_outcome *outcome, const rondo_document *cur
 /* The stash goes first and the pruning last, so that a crash in between leaves only a spare. */
 static rondo_status commit(rondo_store *store, editing *job, const store_entry *current,
                            const char *text, size_t len, rondo_error *err) {
-    bool stashes = current->document != NULL && replaces_much(job->edit);
+    bool stashes = current->document != NULL && loses_something(job->edit, job->outcome.plan);
     rondo_status status = RONDO_OK;
     if (stashes) {
         status =

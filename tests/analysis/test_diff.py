@@ -101,6 +101,15 @@ def test_sides_from_the_store(rondo):
     assert "absent" in rondo.fails("diff", "cache", "absent")
 
 
+@pytest.mark.parametrize("scheme", ["rondo", "riak"])
+def test_a_list_after_a_stored_ring_foretells_ring_apply(rondo, scheme):
+    rondo("ring", "create", "cache", "--servers", servers(rondo, 6), "--scheme", scheme)
+    rondo("node", "set", "cache", "10.0.0.2:11211", "--state", "draining")
+    assert rondo.json("diff", "cache", servers(rondo, 6))["moved"] == 0
+    planned = rondo.json("diff", "cache", servers(rondo, 7))
+    assert rondo.json("ring", "apply", "cache", "--servers", servers(rondo, 7))["moves"] == planned
+
+
 def test_partitions_are_claimed_from_the_old_owners(rondo):
     rondo("ring", "create", "db", "--servers", servers(rondo, 7), "--scheme", "riak")
     rondo("stash", "save", "db", "before")

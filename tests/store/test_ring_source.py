@@ -1,8 +1,11 @@
 """The ways to name a RING, and wrong usage of the commands that edit one."""
 
+import socket
+import subprocess
+
 import pytest
 
-from support.programs import DATA, ROOT
+from support.programs import DATA, RONDO, ROOT
 
 SERVERS = ROOT / "examples" / "servers.txt"
 KEYS = [f"key:{number}" for number in range(50)]
@@ -53,6 +56,50 @@ def test_the_samples_of_format_1_open_in_place(rondo):
     assert (stash["stash"], stash["saved"]) == ("trial", "2026-01-01T00:00:00.000Z")
 
 
+@pytest.mark.parametrize("path", sorted((DATA / "server-lists" / "refused").iterdir()),
+                         ids=lambda path: path.name)
+def test_a_refused_list_is_named_and_stores_nothing(rondo, path):
+    assert path.name in rondo.fails("ring", "create", "web", "--servers", path)
+    assert rondo.json("ring", "list") == {"rings": []}
+
+
+def test_a_stash_is_named_by_two_words_or_by_one(rondo):
+    rondo("ring", "create", "web", "--servers", SERVERS)
+    rondo("stash", "save", "web@kept")
+    shown = rondo("stash", "show", "web", "kept")
+    assert shown == rondo("stash", "show", "web@kept") == rondo("ring", "show", "web@kept")
+    assert rondo("ring", "export", "web@kept", "--json") == rondo("ring", "export", "web", "kept")
+    assert rondo.json("stash", "remove", "web@kept")["removed"] == ["web@kept"]
+    assert b"no stashes of web in" in rondo.run("stash", "list", "web").stderr
+
+
+def test_slips_that_need_a_ring_leave_it_as_it_is(rondo):
+    made = rondo.json("ring", "create", "web", "--servers", rondo.file("list.txt", "a:1\n"))
+    for command, words in [("node add web list.txt", "is a file"),
+                           ("ring set web --scheme maglev", "unknown scheme"),
+                           ("ring set web --slots 5", "from 1024"),
+                           ("ring set web --copies 5", "no option copies")]:
+        assert words in rondo.fails(*command.split(), status=2)
+    assert rondo.json("ring", "show", "web")["revision"] == made["revision"]
+
+
+@pytest.mark.parametrize("command", ["diff - -", "diff - list.txt --keys-from -",
+                                     "lookup --servers -", "identify --servers - -",
+                                     "balance --servers - --keys-from -"])
+def test_stdin_serves_only_one_input(rondo, command):
+    rondo.file("list.txt", "b:1\n")
+    assert "both stdin" in rondo.fails(*command.split(), stdin="a:1\n", status=2)
+
+
+def test_stdin_can_be_a_socket_as_it_is_under_some_parents(rondo):
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        ours.sendall(b"a:1\n")
+        ours.shutdown(socket.SHUT_WR)
+        printed = subprocess.check_output([RONDO, "lookup", "--servers", "-", "key"], stdin=theirs)
+    assert printed == b"key\ta:1\n"
+
+
 @pytest.mark.parametrize("command, words", [
     ("lookup key", "--servers FILE, or a ring"),
     ("lookup --ring web --servers list.txt key", "--servers does not go with --ring"),
@@ -65,6 +112,11 @@ def test_the_samples_of_format_1_open_in_place(rondo):
     ("ring apply web --changes a --scheme rondo", "--scheme does not go with --changes"),
     ("ring remove web --if-revision 12", "16 hex digits"),
     ("node add web a:1 2", "--weight 2"),
+    ("node add web a:1 shard-a", "--name"),
+    ("node add web a zone=east", "--zone"),
+    ("node add web a 5%", "--share"),
+    ("ring set web --unset colour", "not 'colour'"),
+    ("stash apply web", "name the stash"),
     ("node add web a:1 --share 0.05", "such as 5%"),
     ("node add web a:1 --share 100%", "such as 5%"),
     ("node add web a:1 b:1 --share 5%", "one node"),

@@ -149,7 +149,8 @@ TEST(only_the_last_automatic_stashes_are_kept) {
         assert_ok(change_ring(
             store, "web", CHANGES({.kind = RONDO_CHANGE_CLEAR}, ADD("a:1", .weight = i)), &error));
     }
-    assert_stashes("web", "auto-10 auto-11 auto-12 auto-8 auto-9 auto-mine ");
+    assert_stashes("web", "auto-10 auto-11 auto-12 auto-3 auto-4 auto-5 auto-6 auto-7 auto-8 "
+                          "auto-9 auto-mine ");
     rondo_outcome outcome;
     assert_ok(rondo_store_edit(store, "web", &(rondo_edit){RONDO_EDIT_RESTORE, .stash = "auto-8"},
                                &outcome, &error));

@@ -75,6 +75,7 @@ def test_an_edit_says_what_it_moves(rondo):
     assert {move["to"] for move in moves["moves"]} == {"canary:1"}
     assert "of keys move" in rondo("node", "set", "web", "canary:1", "--share", "20%")
     assert "No keys move" in rondo("node", "set", "web", "a:1", "--data", "x")
+    assert "lookups fail" in rondo("node", "clear", "web", "--dry-run")
     assert "is unchanged" in rondo("node", "set", "web", "a:1", "--data", "x")
 
 
@@ -135,6 +136,19 @@ def test_a_stash_restores_a_riak_ring_with_its_owners(rondo):
     assert rondo("ring", "export", "web") == document
 
 
+def test_an_edit_that_its_opposite_would_not_undo_is_stashed(rondo):
+    create(rondo, "--scheme", "riak", servers="a:1\nb:1\nc:1\nd:1\ne:1\n")
+    assert rondo.json("node", "set", "web", "a:1", "--data", "kept")["automatic_stash"] is None
+    document = rondo("ring", "export", "web")
+    for edit in ["node add web f:1", "node set web b:1 --weight 0", "node remove web a:1"]:
+        stash = rondo.json(*edit.split())["automatic_stash"]
+        rondo("stash", "apply", f"web@{stash}")
+        assert rondo("ring", "export", "web") == document
+    rondo("ring", "set", "web", "--scheme", "ketama")
+    assert rondo.json("node", "add", "web", "f:1")["automatic_stash"] is None
+    assert "To undo this" in rondo("node", "remove", "web", "f:1")
+
+
 def test_stashes_are_listed_oldest_first_and_removed(rondo):
     create(rondo)
     rondo("ring", "create", "other")
@@ -152,8 +166,9 @@ def test_stashes_are_listed_oldest_first_and_removed(rondo):
 def test_apply_takes_a_list_under_the_rings_own_scheme(rondo):
     create(rondo, "--scheme", "twemproxy", "--key-hash", "md5")
     rondo("node", "set", "web", "b:1", "--state", "down")
-    assert "-:2:" in rondo.fails("ring", "apply", "web", "--servers", "-", stdin="a:1\nb:1 0.5\n")
-    rondo("ring", "apply", "web", "--servers", "-", stdin="d:1\nb:1 4\n")
+    assert "stdin:2:" in rondo.fails("ring", "apply", "web", "--servers", "-", stdin="a:1\nb:1 0.5\n")
+    done = rondo.run("ring", "apply", "web", "--servers", "-", stdin="d:1\nb:1 4\n")
+    assert b"'b:1' stays down" in done.stderr
     shown = rondo.json("ring", "show", "web")
     assert (shown["scheme"], shown["options"]) == ("twemproxy", {"key-hash": "md5"})
     assert (column(rondo, "weight"), column(rondo, "state")) == ([1, 4], ["up", "down"])
@@ -216,7 +231,7 @@ def test_what_cannot_be_read_is_named_and_left_alone(rondo, records, text, words
     for edit in ["stash apply web auto-1", "stash remove web auto-1", "stash clear web"]:
         message = rondo.fails(*edit.split())
         assert "stashes/web@auto-1" in message and words in message
-    for number in range(6):
+    for number in range(11):
         rondo("ring", "apply", "web", "--servers", "-", stdin=f"n{number}:1")
 
     records.put("rings/web", text)

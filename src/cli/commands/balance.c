@@ -1,8 +1,10 @@
 #include "report/balance.h"
 
+#include "cli/input.h"
 #include "cli/keys.h"
 #include "cli/output.h"
 #include "cli/percent.h"
+#include "cli/print_stored.h"
 #include "cli/progress.h"
 #include "cli/ring_source.h"
 #include "store/records.h"
@@ -66,15 +68,11 @@ static void add_row(cli_table *table, const rondo_balance *balance, size_t index
 }
 
 static int print_shares(const rondo_balance *balance) {
-    static const char *const units[] = {[RONDO_LAYOUT_SLOTS] = "SLOTS",
-                                        [RONDO_LAYOUT_CONTINUUM] = "POINTS",
-                                        [RONDO_LAYOUT_PARTITIONS] = "PARTITIONS"};
     const rondo_ring *ring = rondo_balance_summarize(balance)->ring;
     columns shown = columns_for(balance);
     char header[128];
-    snprintf(header, sizeof header, "NODE\t%s%s>WEIGHT\t>%s\t>INTENDED\t>SHARE\t%s",
-             shown.names ? "NAME\t" : "", shown.states ? "STATE\t" : "",
-             units[rondo_draft_layout(rondo_ring_draft(ring))],
+    snprintf(header, sizeof header, "NODE\t%s%s>WEIGHT\t%s\t>INTENDED\t>SHARE\t%s",
+             shown.names ? "NAME\t" : "", shown.states ? "STATE\t" : "", cli_points_title(ring),
              shown.hits ? ">HITS\t>OF KEYS\t" : "");
     cli_table *table = cli_table_new(header);
     for (size_t i = 0; i < rondo_ring_count(ring); i++) {
@@ -124,7 +122,7 @@ static int test_file(rondo_balance *balance, const char *path) {
     int status = cli_keys_from_file(path, add_keys, &test);
     cli_progress_end(&test.progress);
     if (status == CLI_OK && rondo_balance_summarize(balance)->keys == 0) {
-        return cli_fail("%s has no keys; give one per line", path);
+        return cli_fail("%s has no keys; give one per line", cli_input_name(path));
     }
     return status;
 }

@@ -1,5 +1,6 @@
 #include "report/diff.h"
 
+#include "cli/input.h"
 #include "cli/keys.h"
 #include "cli/output.h"
 #include "cli/owners.h"
@@ -49,66 +50,90 @@ static int check_options_used(const cli_args *args, const rondo_draft *before,
     return CLI_OK;
 }
 
-/* A list has no owners of its own, so it gets those that an edit of the old ring would give it. */
-static int claim_new_side(const rondo_draft *before, rondo_draft *after, const char *source) {
-    if (rondo_draft_layout(after) != RONDO_LAYOUT_PARTITIONS || rondo_draft_owners(after) != NULL) {
-        return CLI_OK;
+typedef struct side {
+    const char *name;
+    rondo_document *document;
+    bool whole; /* more than a list */
+} side;
+
+/* What `rondo ring apply` would make of a ring and a list, with the states and owners it keeps. */
+static rondo_status apply_list(const side *old, side *next, rondo_plan **plan, rondo_error *err) {
+    rondo_document *list = next->document;
+    rondo_change change = {RONDO_CHANGE_LIST, .list = list->draft};
+    cli_warn_of_kept_states(old->document->draft, list->draft, next->name);
+    rondo_status status =
+        rondo_document_change(old->document, &change, 1, 0, &next->document, plan, err);
+    rondo_document_free(list);
+    return status;
+}
+
+static rondo_status claim(const side *old, side *next, rondo_plan **plan, rondo_error *err) {
+    rondo_draft *draft = next->document->draft;
+    if (rondo_draft_layout(draft) != RONDO_LAYOUT_PARTITIONS || rondo_draft_owners(draft) != NULL) {
+        return RONDO_OK;
     }
+    rondo_status status =
+        rondo_draft_set_owners(draft, rondo_draft_owners(old->document->draft), err);
+    return status == RONDO_OK ? rondo_draft_claim(draft, RONDO_ANY_TRANSFERS, plan, err) : status;
+}
+
+static int carry_over(const side *old, side *next) {
     rondo_error err;
     rondo_plan *plan = NULL;
-    if (rondo_draft_set_owners(after, rondo_draft_owners(before), &err) != RONDO_OK ||
-        rondo_draft_claim(after, RONDO_ANY_TRANSFERS, &plan, &err) != RONDO_OK) {
-        return cli_fail("%s: %s", source, err.message);
-    }
-    for (size_t i = 0; plan != NULL && i < plan->warning_count; i++) {
-        cli_warn("%s: %s", source, plan->warnings[i]);
-    }
+    rondo_status status = old->whole && !next->whole ? apply_list(old, next, &plan, &err)
+                                                     : claim(old, next, &plan, &err);
+    cli_warn_about_plan(plan, next->name);
     rondo_plan_free(plan);
-    return CLI_OK;
+    return status == RONDO_OK ? CLI_OK : cli_fail("%s: %s", next->name, err.message);
 }
 
-static int open_new_side(const cli_args *args, const rondo_draft *before, rondo_draft **after) {
-    const char *side = args->operands[1];
-    const char *scheme = cli_value(args, "to-scheme");
-    int status = cli_open_side(args, side, scheme, before, after);
-    if (status != CLI_OK) {
-        return status;
-    }
-    const char *own = rondo_draft_scheme(*after);
-    if (scheme == NULL && cli_given(args, "scheme") &&
-        strcmp(own, rondo_draft_scheme(before)) != 0) {
-        return cli_usage(args, "%s has its own scheme; add --to-scheme %s, or --to-scheme %s", side,
-                         own, rondo_draft_scheme(before));
-    }
-    status = check_options_used(args, before, *after);
-    const char *setting;
-    for (size_t at = 0; status == CLI_OK && (setting = cli_next_value(args, "to-option", &at));) {
-        status = set_new_option(args, setting, *after);
-    }
-    return status == CLI_OK ? claim_new_side(before, *after, side) : status;
-}
-
-static int open_sides(const cli_args *args, rondo_ring **before, rondo_ring **after) {
-    rondo_draft *old_draft = NULL;
-    rondo_draft *new_draft = NULL;
+static int open_old_side(const cli_args *args, side *old) {
     const char *owners = cli_value(args, "owners");
     const char *scheme = cli_value(args, "scheme");
     scheme = scheme == NULL && owners != NULL ? "riak" : scheme;
-    int status = cli_open_side(args, args->operands[0], scheme, NULL, &old_draft);
-    if (status == CLI_OK && owners != NULL) {
-        status = cli_read_owners(owners, old_draft);
+    int status = cli_open_side(args, args->operands[0], scheme, NULL, &old->document, &old->whole);
+    return status == CLI_OK && owners != NULL ? cli_read_owners(owners, old->document->draft)
+                                              : status;
+}
+
+static int open_new_side(const cli_args *args, const side *old, side *next) {
+    const rondo_draft *before = old->document->draft;
+    const char *scheme = cli_value(args, "to-scheme");
+    int status =
+        cli_open_side(args, args->operands[1], scheme, before, &next->document, &next->whole);
+    if (status != CLI_OK) {
+        return status;
+    }
+    rondo_draft *after = next->document->draft;
+    const char *own = rondo_draft_scheme(after);
+    if (scheme == NULL && cli_given(args, "scheme") &&
+        strcmp(own, rondo_draft_scheme(before)) != 0) {
+        return cli_usage(args, "%s has its own scheme; add --to-scheme %s, or --to-scheme %s",
+                         next->name, own, rondo_draft_scheme(before));
+    }
+    status = check_options_used(args, before, after);
+    const char *setting;
+    for (size_t at = 0; status == CLI_OK && (setting = cli_next_value(args, "to-option", &at));) {
+        status = set_new_option(args, setting, after);
+    }
+    return status == CLI_OK ? carry_over(old, next) : status;
+}
+
+static int open_sides(const cli_args *args, rondo_ring **before, rondo_ring **after) {
+    side old = {.name = cli_input_name(args->operands[0])};
+    side next = {.name = cli_input_name(args->operands[1])};
+    int status = open_old_side(args, &old);
+    if (status == CLI_OK) {
+        status = cli_build_ring(old.document->draft, old.name, before);
     }
     if (status == CLI_OK) {
-        status = cli_build_ring(old_draft, args->operands[0], before);
+        status = open_new_side(args, &old, &next);
     }
     if (status == CLI_OK) {
-        status = open_new_side(args, old_draft, &new_draft);
+        status = cli_build_ring(next.document->draft, next.name, after);
     }
-    if (status == CLI_OK) {
-        status = cli_build_ring(new_draft, args->operands[1], after);
-    }
-    rondo_draft_free(old_draft);
-    rondo_draft_free(new_draft);
+    rondo_document_free(old.document);
+    rondo_document_free(next.document);
     return status;
 }
 
@@ -180,7 +205,8 @@ static int compare_keys(const cli_args *args, key_run *run) {
             report_merge(diff_json(args, run->diff), json_pack("{s:O}", "changes", run->changes)));
     }
     fflush(stdout);
-    return cli_print_diff_summary(run->diff, stderr);
+    cli_print_diff_summary(run->diff, stderr);
+    return CLI_OK;
 }
 
 static int diff_keys(const cli_args *args, const rondo_ring *before, const rondo_ring *after,
@@ -270,7 +296,8 @@ const cli_command cli_diff_command = {
     .max_operands = 2,
     .details = "Each side is a server list, a stored ring or RING@STASH. A key moves when the\n"
                "address that `rondo lookup` prints for it changes. The figures are exact if\n"
-               "both sides hash keys alike, and otherwise sampled.\n"
+               "both sides hash keys alike, and otherwise sampled. After a stored ring, a list\n"
+               "shows what `rondo ring apply` would do with it.\n"
                "\n"
                "With --keys-from, each key that moves is printed with a tab, its old address,\n"
                "a tab and its new one. With --replicas too, those are lists joined by commas,\n"

@@ -2,6 +2,7 @@
 
 #include "base/support.h"
 #include "base/text.h"
+#include "cli/input.h"
 #include "cli/keys.h"
 #include "cli/output.h"
 #include "cli/progress.h"
@@ -184,8 +185,7 @@ static int run(const cli_args *args) {
         return status;
     }
     const char *path = args->operands[0];
-    cli_sample_reader *reader =
-        cli_sample_reader_new(servers, strcmp(path, "-") == 0 ? "stdin" : path);
+    cli_sample_reader *reader = cli_sample_reader_new(servers, cli_input_name(path));
     status =
         reader == NULL ? cli_fail("out of memory") : cli_keys_from_file(path, add_lines, reader);
     if (status == CLI_OK) {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* The sign is required: without it, 0.5 could be a half or half a percent. */
 static int read_share(const cli_args *args, const char *text, double *share) {
@@ -91,25 +92,46 @@ static int change_each(const cli_args *args, rondo_change change) {
     return status;
 }
 
-/* In a list, `ADDRESS 2` gives a weight. Here it would add a server called 2. */
-static const char *stray_number(const cli_args *args) {
-    for (size_t i = 2; i < args->operand_count; i++) {
-        double weight;
-        if (rondo_weight_parse(args->operands[i], &weight, NULL) == RONDO_OK) {
-            return args->operands[i];
-        }
+static bool is_bare_host(const char *word) {
+    rondo_address parts;
+    return rondo_address_parse(word, &parts, NULL) == RONDO_OK && parts.port == 0 && !parts.path &&
+           !parts.url;
+}
+
+/* Nearly any word is a host name, so one that was meant otherwise would silently take keys. */
+static int check_address(const cli_args *args, const char *word) {
+    double weight;
+    struct stat about;
+    if (!is_bare_host(word)) {
+        return CLI_OK;
     }
-    return NULL;
+    if (rondo_weight_parse(word, &weight, NULL) == RONDO_OK) {
+        return cli_usage(args, "'%s' is not an address; for a weight, give --weight %s", word,
+                         word);
+    }
+    if (strpbrk(word, "./") != NULL && stat(word, &about) == 0 && S_ISREG(about.st_mode)) {
+        return cli_usage(args, "'%s' is a file; to take a list, use `rondo ring apply --servers`",
+                         word);
+    }
+    if (strchr(word, '=') != NULL || word[strlen(word) - 1] == '%' ||
+        !is_bare_host(args->operands[1])) {
+        return cli_usage(args,
+                         "'%s' does not look like an address; give a name, zone or share with "
+                         "--name, --zone or --share, and add a host without a port by itself",
+                         word);
+    }
+    return CLI_OK;
 }
 
 static int add(const cli_args *args) {
     rondo_change change = {.kind = RONDO_CHANGE_ADD};
-    const char *number = stray_number(args);
-    if (number != NULL) {
-        return cli_usage(args, "'%s' is not an address; for a weight, give --weight %s", number,
-                         number);
+    int status = CLI_OK;
+    for (size_t i = 1; status == CLI_OK && i < args->operand_count; i++) {
+        status = check_address(args, args->operands[i]);
     }
-    int status = read_fields(args, &change);
+    if (status == CLI_OK) {
+        status = read_fields(args, &change);
+    }
     return status == CLI_OK ? change_each(args, change) : status;
 }
 
@@ -148,8 +170,6 @@ static const cli_option node_options[] = {
 
 static const cli_option address_option[] = {{"address", "ADDRESS", "its new address", false}, {0}};
 
-#define EDIT_OPTIONS cli_edit_options, cli_json_option, cli_store_option
-
 static const cli_command subcommands[] = {
     {
         .name = "add",
@@ -161,7 +181,7 @@ static const cli_command subcommands[] = {
                    "small share stay with the node as its share grows, and no others move.",
         .examples = "rondo node add cache 192.0.2.6:11211 --weight 2 --dry-run\n"
                     "rondo node add cache 192.0.2.7:11211 --name canary --share 5%",
-        .options = {node_options, EDIT_OPTIONS},
+        .options = {node_options, CLI_EDIT_OPTIONS},
         .run = add,
     },
     {
@@ -191,16 +211,16 @@ static const cli_command subcommands[] = {
         .details = "An empty --name, --zone or --data takes it away.",
         .examples = "rondo node set cache 192.0.2.1:11211 --state draining\n"
                     "rondo node set cache canary --share 20%",
-        .options = {node_options, address_option, EDIT_OPTIONS},
+        .options = {node_options, address_option, CLI_EDIT_OPTIONS},
         .run = set,
     },
     {
         .name = "remove",
-        .summary = "remove nodes from a ring",
+        .summary = "remove nodes from a ring, keeping it in an automatic stash",
         .operands = "NAME NODE...",
         .min_operands = 2,
         .max_operands = CLI_ANY_NUMBER,
-        .options = {EDIT_OPTIONS},
+        .options = {CLI_EDIT_OPTIONS},
         .run = remove_nodes,
     },
     {
@@ -209,7 +229,7 @@ static const cli_command subcommands[] = {
         .operands = "NAME",
         .min_operands = 1,
         .max_operands = 1,
-        .options = {EDIT_OPTIONS},
+        .options = {CLI_EDIT_OPTIONS},
         .run = clear,
     },
     {0},

@@ -1,8 +1,8 @@
 #include "base/text.h"
 #include "cli/edits.h"
+#include "cli/input.h"
 #include "cli/print_stored.h"
 #include "cli/ring_source.h"
-#include "config/file.h"
 #include "config/json.h"
 #include "report/store.h"
 
@@ -27,13 +27,12 @@ static int create(const cli_args *args) {
 }
 
 static int show(const cli_args *args) {
-    return cli_show_ring(args, NULL);
+    return cli_with_stash_apart(args, cli_show_ring);
 }
 
-static int export(const cli_args *args) {
+static int print_document(const cli_args *args) {
     rondo_document *document;
-    int status =
-        cli_read_stored(args, args->operand_count > 1 ? args->operands[1] : NULL, &document);
+    int status = cli_read_stored(args, cli_stash_operand(args), &document);
     if (status != CLI_OK) {
         return status;
     }
@@ -48,6 +47,10 @@ static int export(const cli_args *args) {
     free(text);
     rondo_document_free(document);
     return status;
+}
+
+static int export(const cli_args *args) {
+    return cli_with_stash_apart(args, print_document);
 }
 
 static int remove_ring(const cli_args *args) {
@@ -71,16 +74,38 @@ static void add_scheme_changes(const cli_args *args, rondo_change *changes, size
     }
 }
 
-static void add_unsets(const cli_args *args, rondo_change *changes, size_t *count) {
-    size_t cursor = 0;
-    for (const char *name; (name = cli_next_value(args, "unset", &cursor)) != NULL;) {
-        rondo_change *change = &changes[(*count)++];
-        *change = (rondo_change){.kind = RONDO_CHANGE_SETTING, .name = name};
-        for (size_t i = 0; rondo_option(i) != NULL; i++) {
-            change->kind =
-                strcmp(rondo_option(i)->name, name) == 0 ? RONDO_CHANGE_OPTION : change->kind;
+static bool is_listed(const rondo_option_info *(*listed)(size_t number), const char *name) {
+    for (size_t i = 0; listed(i) != NULL; i++) {
+        if (strcmp(listed(i)->name, name) == 0) {
+            return true;
         }
     }
+    return false;
+}
+
+static int add_unsets(const cli_args *args, rondo_change *changes, size_t *count) {
+    size_t cursor = 0;
+    for (const char *name; (name = cli_next_value(args, "unset", &cursor)) != NULL;) {
+        bool is_option = is_listed(rondo_option, name);
+        if (!is_option && !is_listed(rondo_setting, name)) {
+            return cli_usage(args, "--unset takes the name of a setting or an option, not '%s'",
+                             name);
+        }
+        changes[(*count)++] = (rondo_change){
+            .kind = is_option ? RONDO_CHANGE_OPTION : RONDO_CHANGE_SETTING, .name = name};
+    }
+    return CLI_OK;
+}
+
+/* A bad scheme or option is wrong usage here as in every other command. */
+static int check_scheme_changes(const cli_args *args) {
+    rondo_document *current;
+    int status = cli_read_stored(args, NULL, &current);
+    if (status == CLI_OK) {
+        status = cli_check_scheme(args, rondo_draft_scheme(current->draft));
+    }
+    rondo_document_free(current);
+    return status;
 }
 
 static int set(const cli_args *args) {
@@ -89,9 +114,14 @@ static int set(const cli_args *args) {
         return cli_fail("out of memory");
     }
     rondo_edit edit = {.changes = changes};
-    add_unsets(args, changes, &edit.change_count);
-    add_scheme_changes(args, changes, &edit.change_count);
-    int status = cli_setting_changes(args, changes, &edit.change_count);
+    int status = add_unsets(args, changes, &edit.change_count);
+    if (status == CLI_OK) {
+        status = cli_setting_changes(args, changes, &edit.change_count);
+    }
+    if (status == CLI_OK && cli_list_option_given(args, false) != NULL) {
+        add_scheme_changes(args, changes, &edit.change_count);
+        status = check_scheme_changes(args);
+    }
     if (status == CLI_OK) {
         status = edit.change_count > 0 ? cli_edit(args, edit)
                                        : cli_usage(args, "name a setting, an option or a scheme");
@@ -123,8 +153,8 @@ static int apply_list(const cli_args *args) {
     if (status == CLI_OK && whole) {
         status = cli_edit(args, (rondo_edit){.kind = RONDO_EDIT_PUT, .document = next});
     } else if (status == CLI_OK) {
-        /* A list that says nothing new of the scheme must not undo another writer's change to it.
-         */
+        cli_warn_of_kept_states(current->draft, next->draft, cli_ring_name(args));
+        /* A list with nothing new on the scheme must not undo another writer's change to it. */
         bool same = same_rules(current->draft, next->draft);
         rondo_change change = {same ? RONDO_CHANGE_NODES : RONDO_CHANGE_LIST, .list = next->draft};
         status = cli_edit(args, (rondo_edit){.changes = &change, .change_count = 1});
@@ -137,22 +167,17 @@ static int apply_list(const cli_args *args) {
 static int load_json(const char *path, json_t **json) {
     char *text;
     size_t len;
-    rondo_error err;
-    const char *opened = strcmp(path, "-") == 0 ? "/dev/stdin" : path;
-    if (rondo_file_read(opened, RONDO_MAX_LIST_BYTES, &text, &len, &err) != RONDO_OK) {
-        return cli_fail_with(&err);
+    int status = cli_input_read(path, RONDO_MAX_LIST_BYTES, &text, &len);
+    if (status != CLI_OK) {
+        return status;
     }
-    int status = CLI_OK;
     size_t bom = text_bom_len(text, len);
     json_error_t syntax;
-    if (len > RONDO_MAX_LIST_BYTES) {
-        status = cli_fail("%s: over the limit of %d MiB", path, RONDO_MAX_LIST_BYTES >> 20);
-    } else if ((*json = json_loadb(text + bom, len - bom, JSON_REJECT_DUPLICATES, &syntax)) ==
-               NULL) {
-        status = cli_fail("%s:%d: %s; changes are a JSON array", path, syntax.line, syntax.text);
-    }
+    *json = json_loadb(text + bom, len - bom, JSON_REJECT_DUPLICATES, &syntax);
     free(text);
-    return status;
+    return *json != NULL ? CLI_OK
+                         : cli_fail("%s:%d: %s; changes are a JSON array", cli_input_name(path),
+                                    syntax.line, syntax.text);
 }
 
 static int apply_changes(const cli_args *args, const char *path) {
@@ -164,7 +189,7 @@ static int apply_changes(const cli_args *args, const char *path) {
     if (status == CLI_OK) {
         status = report_read_changes(array, &changes, &count, &err) == RONDO_OK
                      ? cli_edit(args, (rondo_edit){.changes = changes, .change_count = count})
-                     : cli_fail("%s: %s", path, err.message);
+                     : cli_fail("%s: %s", cli_input_name(path), err.message);
     }
     free(changes);
     json_decref(array);
@@ -195,8 +220,6 @@ static const cli_option set_options[] = {
     {0},
 };
 
-#define EDIT_OPTIONS cli_edit_options, cli_json_option, cli_store_option
-
 static const cli_command subcommands[] = {
     {
         .name = "create",
@@ -207,7 +230,7 @@ static const cli_command subcommands[] = {
         .details = "A riak ring is claimed from nothing, unless --owners gives its owners.",
         .examples = "rondo ring create cache --servers servers.txt\n"
                     "rondo ring create web --servers servers.txt --probe http --probe-path /up",
-        .options = {cli_server_options, EDIT_OPTIONS, cli_setting_options},
+        .options = {cli_server_options, CLI_EDIT_OPTIONS, cli_setting_options},
         .takes_scheme_options = true,
         .run = create,
     },
@@ -243,7 +266,7 @@ static const cli_command subcommands[] = {
                    "  {\"option\": NAME, \"to\": VALUE}  {\"setting\": NAME, \"to\": VALUE}\n"
                    "A NODE has address, name, zone, weight or share, state and data.",
         .examples = "rondo ring apply cache --servers servers.txt --dry-run",
-        .options = {cli_server_options, changes_option, EDIT_OPTIONS},
+        .options = {cli_server_options, changes_option, CLI_EDIT_OPTIONS},
         .takes_scheme_options = true,
         .run = apply,
     },
@@ -255,7 +278,7 @@ static const cli_command subcommands[] = {
         .max_operands = 1,
         .examples = "rondo ring set cache --probe tcp --slow-start-ms 60000\n"
                     "rondo ring set cache --scheme rondo --dry-run",
-        .options = {set_options, EDIT_OPTIONS, cli_setting_options},
+        .options = {set_options, CLI_EDIT_OPTIONS, cli_setting_options},
         .takes_scheme_options = true,
         .run = set,
     },
@@ -267,7 +290,7 @@ static const cli_command subcommands[] = {
         .max_operands = 2,
         .details = "--servers reads the document back whole, in any command.",
         .examples = "rondo ring export cache > cache.json",
-        .options = {cli_store_option},
+        .options = {cli_json_option, cli_store_option},
         .run = export,
     },
     {
@@ -276,7 +299,7 @@ static const cli_command subcommands[] = {
         .operands = "NAME",
         .min_operands = 1,
         .max_operands = 1,
-        .options = {EDIT_OPTIONS},
+        .options = {CLI_EDIT_OPTIONS},
         .run = remove_ring,
     },
     {0},

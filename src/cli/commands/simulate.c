@@ -1,5 +1,6 @@
 #include "base/support.h"
 #include "base/text.h"
+#include "cli/input.h"
 #include "cli/keys.h"
 #include "cli/output.h"
 #include "cli/percent.h"
@@ -148,7 +149,9 @@ static int read_keys(scenario *s, const char *path) {
         s->keys[i].bytes = s->key_bytes + at;
     }
     s->options.keys = s->keys;
-    return s->options.users > 0 ? CLI_OK : cli_fail("%s has no keys; give one per line", path);
+    return s->options.users > 0
+               ? CLI_OK
+               : cli_fail("%s has no keys; give one per line", cli_input_name(path));
 }
 
 /* ---- Events ---- */
@@ -246,8 +249,9 @@ static void add_policy(cli_table *table, const rondo_sim *sim, rondo_policy poli
 }
 
 static int print_simulation(const rondo_sim *sim, const scenario *s) {
-    printf("%" PRIu64 " requests from %zu users to %zu servers, under scheme %s.\n", s->requests,
+    printf("%" PRIu64 " requests from %zu users to %zu server%s, under scheme %s.\n", s->requests,
            rondo_sim_users(sim), rondo_ring_count(s->ring),
+           rondo_ring_count(s->ring) == 1 ? "" : "s",
            rondo_draft_scheme(rondo_ring_draft(s->ring)));
     for (size_t i = 0; i < s->event_count; i++) {
         printf("After %" PRIu64 ", %s %ss.\n", s->events[i].at, s->events[i].node,

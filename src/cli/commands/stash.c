@@ -5,6 +5,7 @@
 #include "report/store.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef int store_action(const cli_args *args, rondo_store *store, bool dry_run);
 
@@ -96,24 +97,43 @@ static int clear_from(const cli_args *args, rondo_store *store, bool dry_run) {
     return status;
 }
 
-static int save(const cli_args *args) {
+/* Run `action` on NAME STASH, or on NAME@STASH as other commands and the reports write it. */
+static int on_one_stash(const cli_args *args, int (*action)(const cli_args *)) {
+    return args->operand_count == 2 || strchr(args->operands[0], '@') != NULL
+               ? cli_with_stash_apart(args, action)
+               : cli_usage(args, "name the stash too: %s NAME STASH", args->path);
+}
+
+static int save_named(const cli_args *args) {
     return with_store(args, save_in);
 }
 
-static int apply(const cli_args *args) {
+static int save(const cli_args *args) {
+    return on_one_stash(args, save_named);
+}
+
+static int apply_named(const cli_args *args) {
     return cli_edit(args, (rondo_edit){.kind = RONDO_EDIT_RESTORE, .stash = args->operands[1]});
 }
 
+static int apply(const cli_args *args) {
+    return on_one_stash(args, apply_named);
+}
+
 static int show(const cli_args *args) {
-    return cli_show_ring(args, args->operands[1]);
+    return on_one_stash(args, cli_show_ring);
 }
 
 static int list(const cli_args *args) {
     return cli_list_stashes(args, ring_or_all(args));
 }
 
-static int remove_stash(const cli_args *args) {
+static int remove_named(const cli_args *args) {
     return with_store(args, remove_from);
+}
+
+static int remove_stash(const cli_args *args) {
+    return on_one_stash(args, remove_named);
 }
 
 static int clear(const cli_args *args) {
@@ -128,7 +148,7 @@ static const cli_option dry_run_option[] = {
 
 static const cli_option all_option[] = {{"all", NULL, "the stashes of every ring", false}, {0}};
 
-#define ONE_STASH .operands = "NAME STASH", .min_operands = 2, .max_operands = 2
+#define ONE_STASH .operands = "NAME STASH", .min_operands = 1, .max_operands = 2
 
 static const cli_command subcommands[] = {
     {
@@ -147,7 +167,7 @@ static const cli_command subcommands[] = {
         .details = "The stash stays, and the ring that it replaces is kept in an automatic stash.\n"
                    "A ring that was removed comes back.",
         .examples = "rondo stash apply cache before-canary",
-        .options = {cli_edit_options, cli_json_option, cli_store_option},
+        .options = {CLI_EDIT_OPTIONS},
         .run = apply,
     },
     {
