@@ -6,8 +6,16 @@
 
 #include <string.h>
 
+#if defined(__has_feature)
+#define HAS_FEATURE(name) __has_feature(name)
+#else
+#define HAS_FEATURE(name) 0
+#endif
+
 /* Unroll the next loop whole. Given a count, clang starts before it knows the loop's bounds. */
-#if defined(__clang__)
+#if defined(__SANITIZE_ADDRESS__) || HAS_FEATURE(address_sanitizer)
+#define UNROLL /* with a check at every access, the kernels would take minutes to compile */
+#elif defined(__clang__)
 #define UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define UNROLL _Pragma("GCC unroll 80")

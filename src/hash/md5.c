@@ -12,7 +12,12 @@ ALWAYS_INLINE void run_steps(uint32_t state[4], const uint8_t *block, unsigned f
         uint32_t b = state[md5_slot_of(step, 1)];
         uint32_t c = state[md5_slot_of(step, 2)];
         uint32_t d = state[md5_slot_of(step, 3)];
-        uint32_t sum = *a + load_u32(block + 4 * md5_word_of(step)) + md5_sines[step];
+        if (step % 16 == 0) {
+            SETTLE(block); /* or every word is loaded first, and most are spilled */
+        }
+        uint32_t sum = *a + md5_sines[step];
+        SETTLE(sum);
+        sum += load_u32(block + 4 * md5_word_of(step));
         /* The second round's mix is two terms with no bit in common, and one has no `b`. */
         bool splits = step / 16 == 1;
         sum += splits ? c & ~d : 0;
