@@ -4,8 +4,7 @@
 
 static ngx_http_output_header_filter_pt next_header_filter;
 
-/* ---- Trials: once a mark has run out, one request tests the node while the others stay away ----
- */
+/* ---- Trials: once a mark has run out, one request tests the node, and the rest stay away ---- */
 
 static void begin_trial(request_route *route) {
     node_peer *peer = route->list[0];
@@ -39,9 +38,11 @@ void attempt_add_header_filter(void) {
 
 /* ---- Connecting ---- */
 
-static bool head_is_spent(const request_route *route) {
+/* It may be spent, have left the ring, or have had its last place taken by another worker. */
+static bool enter_head(const request_route *route) {
     const node_peer *peer = route->list[0];
-    return route->addresses_tried >= peer->address_count || peer->index == RONDO_NO_NODE;
+    return route->addresses_tried < peer->address_count && peer->index != RONDO_NO_NODE &&
+           shared_begin_request(peer->seat, &peer->limits);
 }
 
 /* nginx keeps these pointers until it logs the request, by when a name may have moved. */
@@ -64,7 +65,7 @@ static ngx_int_t get_peer(ngx_peer_connection_t *pc, void *data) {
     request_route *route = data;
     pc->cached = 0;
     pc->connection = NULL;
-    if (route->count != 0 && head_is_spent(route)) {
+    while (route->count != 0 && !enter_head(route)) {
         route->addresses_tried = 0;
         if (route_advance(route) != NGX_OK) {
             return NGX_ERROR;
@@ -77,6 +78,7 @@ static ngx_int_t get_peer(ngx_peer_connection_t *pc, void *data) {
     node_peer *peer = route->list[0];
     route->address = peer_choose_address(peer, &route->key, unix_ms());
     if (copy_address(route, pc) != NGX_OK) {
+        shared_end_request(peer->seat);
         return NGX_ERROR;
     }
     if (route->last_node) {
@@ -86,7 +88,6 @@ static ngx_int_t get_peer(ngx_peer_connection_t *pc, void *data) {
     if (peer->marked) {
         begin_trial(route);
     }
-    shared_add_load(peer->seat, 1);
     return NGX_OK;
 }
 
@@ -111,7 +112,7 @@ static void record_failure(request_route *route, ngx_log_t *log) {
 
 static void free_peer(ngx_peer_connection_t *pc, void *data, ngx_uint_t state) {
     request_route *route = data;
-    shared_add_load(route->list[0]->seat, -1);
+    shared_end_request(route->list[0]->seat);
     if (pc->tries > 0) {
         pc->tries--;
     }

@@ -1,5 +1,4 @@
-/* What nginx calls as it connects to each node of a route, and what the outcome says of the node.
- */
+/* What nginx calls as it connects to each node of a route, and what the outcomes show. */
 #ifndef RONDO_NGINX_ATTEMPT_H
 #define RONDO_NGINX_ATTEMPT_H
 

@@ -91,9 +91,6 @@ static rondo_status apply_settings(upstream_balancer *balancer, const rondo_live
 static rondo_status swap_roster(upstream_balancer *balancer, ring_roster *roster,
                                 const rondo_live *live, rondo_error *err) {
     rondo_status status = RONDO_OK;
-    if (balancer->seat != NULL && !roster_join(roster, balancer->seat)) {
-        return FAIL(err, RONDO_ERR_LIMIT, "the memory that workers share is full");
-    }
     if (balancer->router == NULL) {
         status = rondo_router_new(roster->ring, NULL, &balancer->router, err);
     }

@@ -22,7 +22,8 @@ typedef struct balancer {
 
 /*
  * Route by `roster` and `live`, and take over both, even on failure. A NULL roster keeps the one in
- * use. The first call comes from the master, whose workers inherit the result.
+ * use. The first call comes from the master, whose workers inherit the result. In a worker, the
+ * roster's peers must have their seats.
  */
 rondo_status balancer_adopt(upstream_balancer *balancer, ring_roster *roster, rondo_live *live,
                             rondo_error *err);

@@ -193,7 +193,6 @@ static ngx_int_t start_worker(ngx_cycle_t *cycle) {
     if (all == NULL || all->memory == NULL || ngx_process == NGX_PROCESS_HELPER) {
         return NGX_OK;
     }
-    shared_clear_dead_seats(all->memory->data);
     rondo_upstream **upstreams = all->upstreams.elts;
     for (size_t i = 0; i < all->upstreams.nelts; i++) {
         if (!balancer_join(upstreams[i]->balancer, all->memory->data)) {
@@ -205,6 +204,7 @@ static ngx_int_t start_worker(ngx_cycle_t *cycle) {
             watch_start(upstreams[i]->watch);
         }
     }
+    shared_clear_dead_seats(all->memory->data);
     return NGX_OK;
 }
 

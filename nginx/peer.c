@@ -108,7 +108,7 @@ static int compare_addresses(const void *a, const void *b) {
 }
 
 static void share_addresses(const node_peer *peer) {
-    if (peer->host != NULL && peer->seat != NULL) {
+    if (peer->host != NULL && peer->seat != NULL && peer->address_count != 0) {
         shared_save_addresses(peer->seat, peer->addresses,
                               peer->address_count * sizeof *peer->addresses);
     }
@@ -138,14 +138,15 @@ bool peer_join(node_peer *peer, shared_seat *upstream, const rondo_node *node) {
     if (peer->seat == NULL) {
         return false;
     }
-    if (peer->address_count != 0) {
-        share_addresses(peer);
-        return true;
-    }
+    /* A worker that replaces a crashed one inherits answers as old as the configuration. */
+    bool dated = peer->lookup_due_ms != 0 && peer->lookup_due_ms <= unix_ms();
     size_t bytes = 0;
-    peer_address *found = shared_copy_addresses(peer->seat, &bytes);
+    peer_address *found =
+        peer->address_count == 0 || dated ? shared_copy_addresses(peer->seat, &bytes) : NULL;
     if (found != NULL) {
         peer_set_addresses(peer, found, bytes / sizeof *found);
+    } else {
+        share_addresses(peer);
     }
     return true;
 }

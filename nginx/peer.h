@@ -52,8 +52,7 @@ void peer_release(node_peer *peer);
 /* Take over `addresses`, from calloc(), in which only `sockaddr` and `socklen` are set. */
 void peer_set_addresses(node_peer *peer, peer_address *addresses, size_t count);
 
-/* Take a seat, and with it the addresses that other workers have found. False if the zone is full.
- */
+/* Take a seat, and any addresses that other workers have found. False if the zone is full. */
 bool peer_join(node_peer *peer, shared_seat *upstream, const rondo_node *node);
 
 /* The number of the address that a key stays with, for as long as that one works. */

@@ -1,15 +1,18 @@
 #include "roster.h"
 
+#include "ring/draft.h"
+
+rondo_index roster_find(const ring_roster *roster, const char *identity) {
+    return rondo_draft_find_identity(rondo_ring_draft(roster->ring), identity);
+}
+
 static node_peer *surviving_peer(const ring_roster *previous, const rondo_node *node) {
     if (previous == NULL) {
         return NULL;
     }
-    const char *identity = rondo_node_identity(node);
-    rondo_index index = rondo_draft_find(rondo_ring_draft(previous->ring), identity);
+    rondo_index index = roster_find(previous, rondo_node_identity(node));
     const rondo_node *old = rondo_ring_node(previous->ring, index);
-    bool same = old != NULL && strcmp(rondo_node_identity(old), identity) == 0 &&
-                strcmp(old->address, node->address) == 0;
-    return same ? previous->peers[index] : NULL;
+    return old != NULL && strcmp(old->address, node->address) == 0 ? previous->peers[index] : NULL;
 }
 
 ring_roster *roster_new(const rondo_ring *ring, const ring_roster *previous,

@@ -21,6 +21,9 @@ ring_roster *roster_new(const rondo_ring *ring, const ring_roster *previous,
 /* NULL is allowed. */
 void roster_free(ring_roster *roster);
 
+/* The node with exactly this identity, or RONDO_NO_NODE. */
+rondo_index roster_find(const ring_roster *roster, const char *identity);
+
 /* Give a seat to each peer that has none. Returns false if the zone is full. */
 bool roster_join(ring_roster *roster, shared_seat *upstream);
 

@@ -6,6 +6,9 @@
 /* A made-up key has no state to protect, so if its owner is down a strict router draws another. */
 #define MOST_DRAWS 64
 
+/* After so many nodes at `max_conns`, one pass over the ring beats asking the router after each. */
+#define MOST_FULL_IN_A_ROW 8
+
 static void draw_key(request_route *route) {
     static uint64_t state;
     if (state == 0) {
@@ -61,7 +64,7 @@ static void ask_router(request_route *route) {
     route->last_node = balancer->strict && !spread && answer.reason == RONDO_REASON_OWNER;
 }
 
-static ngx_int_t leave_out_head(request_route *route) {
+static ngx_int_t leave_out(request_route *route, node_peer *peer) {
     ngx_pool_t *pool = route->request->pool;
     if (route->tried_peers.elts == NULL &&
         (ngx_array_init(&route->tried_peers, pool, 4, sizeof(node_peer *)) != NGX_OK ||
@@ -73,7 +76,7 @@ static ngx_int_t leave_out_head(request_route *route) {
         (slot = ngx_array_push(&route->tried_peers)) == NULL) {
         return NGX_ERROR;
     }
-    *slot = peer_retain(route->list[0]);
+    *slot = peer_retain(peer);
     return NGX_OK;
 }
 
@@ -81,10 +84,22 @@ static bool is_full(const node_peer *peer) {
     return peer->limits.max_conns != 0 && peer->seat->record->in_flight >= peer->limits.max_conns;
 }
 
+static ngx_int_t leave_out_all_full(request_route *route) {
+    const ring_roster *roster = route->balancer->roster;
+    for (size_t i = 0; i < roster->count; i++) {
+        if (is_full(roster->peers[i]) && leave_out(route, roster->peers[i]) != NGX_OK) {
+            return NGX_ERROR;
+        }
+    }
+    return NGX_OK;
+}
+
 static ngx_int_t choose(request_route *route) {
     ask_router(route);
-    while (route->count != 0 && is_full(route->list[0])) {
-        if (leave_out_head(route) != NGX_OK) {
+    for (size_t full = 1; route->count != 0 && is_full(route->list[0]); full++) {
+        ngx_int_t status = full == MOST_FULL_IN_A_ROW ? leave_out_all_full(route)
+                                                      : leave_out(route, route->list[0]);
+        if (status != NGX_OK) {
             return NGX_ERROR;
         }
         ask_router(route);
@@ -93,12 +108,12 @@ static ngx_int_t choose(request_route *route) {
 }
 
 ngx_int_t route_advance(request_route *route) {
-    return leave_out_head(route) == NGX_OK ? choose(route) : NGX_ERROR;
+    return leave_out(route, route->list[0]) == NGX_OK ? choose(route) : NGX_ERROR;
 }
 
 /* ---- Beginning and end ---- */
 
-/* A pin is only ever compared with the ring's identities. It is escaped as a peer's label is. */
+/* A pin is escaped as a peer's label is. Only an identity counts, so names hide addresses. */
 static ngx_int_t read_pin(request_route *route, ngx_http_complex_value_t *expression) {
     ngx_str_t text = ngx_null_string;
     if (expression != NULL && ngx_http_complex_value(route->request, expression, &text) != NGX_OK) {
@@ -114,7 +129,10 @@ static ngx_int_t read_pin(request_route *route, ngx_http_complex_value_t *expres
     u_char *end = pin;
     ngx_unescape_uri(&end, &text.data, text.len, 0);
     *end = '\0';
-    route->pin = ngx_strlchr(pin, end, '\0') == NULL ? (const char *)pin : NULL;
+    if (ngx_strlchr(pin, end, '\0') == NULL &&
+        roster_find(route->balancer->roster, (const char *)pin) != RONDO_NO_NODE) {
+        route->pin = (const char *)pin;
+    }
     return NGX_OK;
 }
 

@@ -1,5 +1,4 @@
-/* A route is one request's way through a balancer: its key, its list, and the nodes it has tried.
- */
+/* A route is one request's way through a balancer: its key, its list and the nodes tried. */
 #ifndef RONDO_NGINX_ROUTE_H
 #define RONDO_NGINX_ROUTE_H
 

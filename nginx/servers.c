@@ -2,6 +2,7 @@
 
 #include "balancer.h"
 #include "base/support.h"
+#include "config/file.h"
 
 #include <rondo/partitions.h>
 
@@ -25,17 +26,14 @@ static rondo_status add_server(rondo_draft *draft, const ngx_http_upstream_serve
 }
 
 static rondo_status read_owners(rondo_draft *draft, const char *path, rondo_error *err) {
-    FILE *file = fopen(path, "rb");
-    if (file == NULL) {
-        return FAIL(err, RONDO_ERR_IO, "%s: %s", path, strerror(errno));
-    }
-    char *text = malloc(RONDO_MAX_LIST_BYTES + 1);
-    size_t len = text != NULL ? fread(text, 1, RONDO_MAX_LIST_BYTES + 1, file) : 0;
+    char *text = NULL;
+    size_t len = 0;
     rondo_chash *owners = NULL;
-    rondo_status status = RONDO_ERR_IO;
-    if (text == NULL || ferror(file)) {
-        rondo_error_set(err, status, "%s: %s", path, strerror(errno));
-    } else {
+    rondo_status status = rondo_file_read(path, RONDO_MAX_LIST_BYTES, &text, &len, err);
+    if (status == RONDO_OK && len > RONDO_MAX_LIST_BYTES) {
+        status = FAIL(err, RONDO_ERR_LIMIT, "%s is over the limit of %zu MiB; use a ring file",
+                      path, (size_t)RONDO_MAX_LIST_BYTES >> 20);
+    } else if (status == RONDO_OK) {
         status = rondo_chash_read(text, len, path, &owners, err);
     }
     if (status == RONDO_OK) {
@@ -43,7 +41,6 @@ static rondo_status read_owners(rondo_draft *draft, const char *path, rondo_erro
     }
     rondo_chash_release(owners);
     free(text);
-    fclose(file);
     return status;
 }
 

@@ -10,10 +10,12 @@ struct shared_zone {
     ngx_rbtree_t records;
     ngx_rbtree_node_t sentinel;
     ngx_queue_t seats;
+    ngx_atomic_t reloading; /* from a reload until its first worker has its seats */
 };
 
 static ngx_int_t init_zone(ngx_shm_zone_t *memory, void *before_reload) {
     if (before_reload != NULL) {
+        ((shared_zone *)before_reload)->reloading = true;
         memory->data = before_reload;
         return NGX_OK;
     }
@@ -93,14 +95,24 @@ shared_seat *shared_join_node(shared_seat *upstream, const char *identity, const
     return join(upstream->zone, upstream, digest);
 }
 
-static void count(shared_seat *seat, ngx_atomic_int_t requests) {
+/* Returns how many all workers had in flight before. */
+static ngx_atomic_uint_t count(shared_seat *seat, ngx_atomic_int_t requests) {
     seat->in_flight += requests;
-    ngx_atomic_fetch_add(&seat->record->in_flight, (ngx_atomic_uint_t)requests);
+    return ngx_atomic_fetch_add(&seat->record->in_flight, (ngx_atomic_uint_t)requests);
 }
 
-void shared_add_load(shared_seat *seat, ngx_atomic_int_t requests) {
-    count(seat, requests);
-    count(seat->upstream, requests);
+bool shared_begin_request(shared_seat *seat, const node_limits *limits) {
+    if (count(seat, 1) >= limits->max_conns && limits->max_conns != 0) {
+        count(seat, -1);
+        return false;
+    }
+    count(seat->upstream, 1);
+    return true;
+}
+
+void shared_end_request(shared_seat *seat) {
+    count(seat, -1);
+    count(seat->upstream, -1);
 }
 
 static void drop_addresses_locked(const shared_seat *seat) {
@@ -122,17 +134,20 @@ static void leave_locked(shared_seat *seat) {
 }
 
 void shared_leave(shared_seat *seat) {
-    if (seat != NULL) {
-        ngx_shmtx_t *mutex = &seat->zone->pool->mutex;
-        ngx_shmtx_lock(mutex);
-        leave_locked(seat);
-        ngx_shmtx_unlock(mutex);
+    /* A record goes with its last seat, so a worker that ends before its heirs begin leaves its. */
+    if (seat == NULL || (ngx_exiting && seat->zone->reloading)) {
+        return;
     }
+    ngx_shmtx_t *mutex = &seat->zone->pool->mutex;
+    ngx_shmtx_lock(mutex);
+    leave_locked(seat);
+    ngx_shmtx_unlock(mutex);
 }
 
 void shared_clear_dead_seats(shared_zone *zone) {
     ngx_pid_t pid = NGX_INVALID_PID;
     bool dead = false;
+    zone->reloading = false;
     ngx_shmtx_lock(&zone->pool->mutex);
     for (ngx_queue_t *link = ngx_queue_head(&zone->seats); link != &zone->seats;) {
         shared_seat *seat = ngx_queue_data(link, shared_seat, link);

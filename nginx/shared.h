@@ -59,11 +59,12 @@ shared_seat *shared_join_node(shared_seat *upstream, const char *identity, const
 /* NULL is allowed. */
 void shared_leave(shared_seat *seat);
 
-/* Give back the seats, and the requests in flight, of workers that have died. */
+/* For a new worker, once it has its seats: give back those of dead ones, and their requests. */
 void shared_clear_dead_seats(shared_zone *zone);
 
-/* Count requests in or out, for a node and its upstream. */
-void shared_add_load(shared_seat *seat, ngx_atomic_int_t requests);
+/* Count a request in, for a node and its upstream, unless the node is at `max_conns`. */
+bool shared_begin_request(shared_seat *seat, const node_limits *limits);
+void shared_end_request(shared_seat *seat);
 
 /* Keep a node's addresses for later workers, which may start while DNS is down. */
 void shared_save_addresses(shared_seat *seat, const void *addresses, size_t bytes);

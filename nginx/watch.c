@@ -125,7 +125,13 @@ static rondo_status stage(file_watch *watch, rondo_error *err) {
     reading->ring = NULL;
     roster_free(watch->next_roster);
     watch->next_roster = roster;
-    return roster != NULL ? RONDO_OK : FAIL_NO_MEMORY(err);
+    if (roster == NULL) {
+        return FAIL_NO_MEMORY(err);
+    }
+    shared_seat *seat = watch->upstream->balancer->seat;
+    return seat == NULL || roster_join(roster, seat)
+               ? RONDO_OK
+               : FAIL(err, RONDO_ERR_LIMIT, "the memory that workers share is full");
 }
 
 static bool steers_keys(const rondo_live *live) {

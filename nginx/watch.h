@@ -12,8 +12,7 @@ rondo_status watch_open(rondo_upstream *upstream, ngx_conf_t *cf, rondo_error *e
 /* In a new worker: catch up with the file, and keep doing so. */
 void watch_start(file_watch *watch);
 
-/* Whether a new worker still lacks first answers for host names. This lasts half a second at most.
- */
+/* Whether a new worker still lacks first answers for host names: half a second at most. */
 bool watch_warming_up(file_watch *watch);
 
 /* NULL is allowed. The threads must have stopped. */

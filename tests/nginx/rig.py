@@ -158,10 +158,24 @@ class Balancer:
         pid = self.master.pid
         return list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
 
+    def wait_for_workers_after(self, old):
+        wait_until(lambda: len(pids := set(self.worker_pids())) == 2 and pids.isdisjoint(old))
+
     def reload(self):
-        old = set(self.worker_pids())
+        old = self.worker_pids()
         self.master.send_signal(signal.SIGHUP)
-        wait_until(lambda: len(pids := set(self.worker_pids())) == 2 and not pids & old)
+        self.wait_for_workers_after(old)
+
+    def crash_workers(self):
+        """Both are dead before either is replaced."""
+        self.expected_trouble = "exited on signal 9"
+        old = self.worker_pids()
+        self.master.send_signal(signal.SIGSTOP)
+        for pid in old:
+            os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: all(") Z " in Path(f"/proc/{pid}/stat").read_text() for pid in old))
+        self.master.send_signal(signal.SIGCONT)
+        self.wait_for_workers_after(old)
 
     def client(self):
         return self.stack.enter_context(contextlib.closing(Client(self.port)))

@@ -62,7 +62,7 @@ def test_a_404_is_retried_but_is_no_failure(tmp_path, start, puppets):
         assert balancer.get(key).tried == [server.address for server in servers]
 
 
-def test_max_fails_counts_across_workers_and_outlasts_a_reload(tmp_path, start, puppets):
+def test_max_fails_counts_across_workers_and_outlasts_them(tmp_path, start, puppets):
     sick, well = servers = puppets(2)
     balancer = start(balance(tmp_path, servers, "", "max_fails=2 fail_timeout=1h"))
     key = balancer.key_of(sick.address)
@@ -73,8 +73,9 @@ def test_max_fails_counts_across_workers_and_outlasts_a_reload(tmp_path, start, 
         reply = worker.get(key)
         assert (reply.tried, reply.reason) == ([well.address], "stand_in")
     assert f"node {sick.address} is marked down" in balancer.log
-    balancer.reload()
-    assert balancer.get(key).tried == [well.address]
+    for renew in (balancer.reload, balancer.crash_workers):
+        renew()
+        assert balancer.get(key).tried == [well.address]
 
 
 def test_after_fail_timeout_only_one_request_waits_for_the_node(tmp_path, start, puppets):

@@ -75,6 +75,18 @@ def test_max_conns_is_a_hard_limit(tmp_path, start, puppets):
     assert balancer.get("k").reason == "owner"
 
 
+def test_the_last_free_node_is_found_among_many_full_ones(tmp_path, start, ring, puppets):
+    servers = puppets(1)
+    ring.create([f"{servers[0].address} 1 n{number}" for number in range(30)])
+    balancer = start(Balancer(tmp_path, upstream(f"{ring.directive} max_conns=1")))
+    order = ring.rondo.json("explain", "--ring", "app", "--replicas", 30, "k")
+    clients = pairs(balancer, 15)
+    hold(clients, servers, "k")
+    assert balancer.get("k").reason == "all_down"
+    assert [reply.node for reply in finish(clients, servers)] == [
+        step["identity"] for step in order["nodes"]]
+
+
 def test_load_ends_with_a_client_that_leaves_or_a_worker_that_dies(tmp_path, start, puppets):
     servers = puppets(1)
     balancer = start(Balancer(

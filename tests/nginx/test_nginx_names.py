@@ -45,8 +45,20 @@ def test_a_name_follows_dns_and_survives_its_loss(tmp_path, start, ring, dns, po
     del dns.names["a.test"]
     wait_until(lambda: balancer.log.count("keeping its last addresses") == 2)
     assert balancer.get("k").tried == [hosts[1].address]
-    balancer.reload()
-    assert balancer.get("k").tried == [hosts[1].address]
+
+
+@pytest.mark.parametrize("renew", [Balancer.reload, Balancer.crash_workers])
+def test_new_workers_inherit_addresses_while_dns_is_down(tmp_path, start, ring, dns, port, hosts,
+                                                         renew):
+    dns.names["a.test"] = ["127.0.0.2"]
+    ring.create([f"{hosts[0].address} 1 a"])
+    balancer = start(Balancer(tmp_path, dns.directive + upstream(ring.directive)))
+    ring.node("set", "a", "--address", f"a.test:{port}")
+    wait_until(lambda: balancer.get("k").tried == [hosts[1].address])
+    dns.silent.add("a.test")
+    for _ in range(2):
+        renew(balancer)
+        assert [worker.get("k").tried for worker in balancer.workers()] == [[hosts[1].address]] * 2
 
 
 def test_replacing_every_name_drops_no_request(tmp_path, start, rondo, ring, dns, port, hosts):

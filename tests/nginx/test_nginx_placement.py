@@ -138,12 +138,18 @@ def test_a_pin_can_name_only_a_live_node_of_the_ring(tmp_path, start, fleet, pup
     [outsider] = puppets(1)
     balancer = start(Balancer(tmp_path, f"""upstream app {{ rondo $arg_key pin=$http_x_pin;
         {server_lines(fleet[:3])} server {fleet[3]} down; }}"""))
-    owner = balancer.get("k").node
-    other = next(node for node in fleet if node != owner)
+    unpinned = balancer.get("k")
+    other = next(node for node in fleet if node != unpinned.node)
     for pin in (outsider.address, fleet[3], f"{other}%00", "%", "%zz", "x" * 700, "x" * 5000):
-        reply = balancer.get("k", **{"X-Pin": pin})
-        assert (reply.tried, reply.reason) == ([owner], "owner")
+        assert balancer.get("k", **{"X-Pin": pin}) == unpinned
     assert not outsider.requests
+
+
+def test_a_pin_cannot_guess_the_address_behind_a_name(tmp_path, start, ring, fleet):
+    ring.create([f"{fleet[0]} 1 a", f"{fleet[1]} 1 b"])
+    balancer = start(Balancer(tmp_path, upstream(f"{ring.directive} pin=$http_x_pin")))
+    key = ring.key_of(fleet[0])
+    assert [balancer.get(key, **{"X-Pin": pin}).node for pin in ("b", fleet[1])] == ["b", "a"]
 
 
 def test_an_awkward_name_stays_text_and_comes_back_as_a_pin(tmp_path, start, ring, fleet):

@@ -1,8 +1,6 @@
 """Following a stored ring, and the live file of `rondo serve`, without a reload."""
 
 import json
-import os
-import signal
 import time
 
 import pytest
@@ -118,12 +116,8 @@ def test_a_bad_file_keeps_the_last_good_ring(tmp_path, start, ring, fleet, damag
 def test_a_worker_that_replaces_another_starts_with_todays_ring(tmp_path, start, ring, fleet):
     ring.create(fleet[:2])
     balancer = start(Balancer(tmp_path, upstream(f"{ring.directive} check_interval=1s")))
-    balancer.expected_trouble = "exited on signal 9"
     ring.node("add", fleet[2])
-    old = set(balancer.worker_pids())
-    for pid in old:
-        os.kill(pid, signal.SIGKILL)
-    wait_until(lambda: not old & set(balancer.worker_pids()))
+    balancer.crash_workers()
     assert balancer.get("k").fingerprint == ring.fingerprint()
 
 
