@@ -24,17 +24,20 @@ static void time_cold(const subject *s, const char *name, const bench_keys *keys
     bench_keys few = first_of(keys, COLD_KEYS);
     bench_case cases[] = {{run_assign_after_change, s, 0}, {run_assign_on_new_ring, s, 0}};
     bench_race(cases, COUNT_OF(cases), &few);
-    bench_figure(cases[0].ns, "ns", "router, %s, after a change", name);
-    bench_figure(cases[1].ns, "ns", "router, %s, on a new ring", name);
+    bench_figure(cases[0].ns, "ns", "%s: first keys after a change of health", name);
+    bench_figure(cases[1].ns, "ns", "%s: first keys on a new ring", name);
 }
 
 static void time_targets(const bench_keys *keys) {
     const scenario scenarios[] = {
-        {.name = "3 of 96 healthy nodes"},
-        {.name = "a tenth down", .down_percent = 10},
-        {.name = "a tenth low", .low_percent = 10},
-        {.name = "3 zones", .zones = 3},
-        {.name = "3 zones, a tenth down or low", .zones = 3, .down_percent = 5, .low_percent = 5},
+        {.name = "96 healthy nodes"},
+        {.name = "96 nodes, a tenth down", .down_percent = 10},
+        {.name = "96 nodes, a tenth low on RAM", .low_percent = 10},
+        {.name = "96 nodes, 3 zones", .zones = 3},
+        {.name = "96 nodes, 3 zones, a tenth down or low",
+         .zones = 3,
+         .down_percent = 5,
+         .low_percent = 5},
     };
     memcached_st *peer = bench_libmemcached(BENCH_NODES);
     for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
@@ -45,8 +48,8 @@ static void time_targets(const bench_keys *keys) {
         bench_race(cases, COUNT_OF(cases), keys);
         bench_target(cases[0].ns / cases[1].ns, ">=", i == 0 ? 8 : 4, "x",
                      "router, %s, warm, against libmemcached", name);
-        bench_figure(cases[1].ns, "ns", "router, %s, warm", name);
-        bench_figure(cases[2].ns, "ns", "router, %s, warm, batch", name);
+        bench_figure(cases[1].ns, "ns", "%s: one key", name);
+        bench_figure(cases[2].ns, "ns", "%s: batch", name);
         time_cold(&s, name, keys);
         rondo_router_free(s.router);
     }
@@ -69,7 +72,7 @@ static void time_reports(const bench_keys *keys) {
         bench_keys few = first_of(keys, 256);
         bench_case change = {run_state_changes, &calm, 0};
         bench_race(&change, 1, &few);
-        bench_figure(change.ns, "ns", "router, a change of state and the next lookup, %zu nodes",
+        bench_figure(change.ns, "ns", "a change of health and the next lookup, %zu nodes",
                      sizes[i]);
         rondo_router_free(calm.router);
         rondo_router_free(failing.router);
@@ -141,9 +144,8 @@ static bench_keys skewed_from(const bench_keys *keys, size_t users) {
 
 static void time_cache(const bench_keys *keys) {
     const char *const schemes[] = {"rondo", "nginx", "ketama", "riak"};
-    const char *const kinds[] = {"4,000 skewed keys", "250,000 skewed keys", "distinct keys"};
-    bench_keys traffic[] = {skewed_from(keys, 4000), skewed_from(keys, 250000),
-                            first_of(keys, keys->count / 4)};
+    const char *const kinds[] = {"4,000 skewed keys", "distinct keys"};
+    bench_keys traffic[] = {skewed_from(keys, 4000), first_of(keys, keys->count / 4)};
     for (size_t i = 0; i < COUNT_OF(schemes) * COUNT_OF(traffic); i++) {
         const char *scheme = schemes[i / COUNT_OF(traffic)];
         const char *kind = kinds[i % COUNT_OF(traffic)];
@@ -152,15 +154,14 @@ static void time_cache(const bench_keys *keys) {
         subject usual = subject_new(&(scenario){.scheme = scheme}, RONDO_CACHE_AUTO);
         bench_case cases[] = {{run_assign, &off, 0}, {run_assign, &on, 0}, {run_assign, &usual, 0}};
         bench_race(cases, COUNT_OF(cases), &traffic[i % COUNT_OF(traffic)]);
-        bench_figure(cases[0].ns, "ns", "router, %s, %s, cache off", scheme, kind);
-        bench_figure(cases[1].ns, "ns", "router, %s, %s, cache on", scheme, kind);
-        bench_figure(cases[2].ns, "ns", "router, %s, %s, by default", scheme, kind);
+        bench_figure(cases[0].ns, "ns", "%s, %s: cache off", scheme, kind);
+        bench_figure(cases[1].ns, "ns", "%s, %s: cache on", scheme, kind);
+        bench_figure(cases[2].ns, "ns", "%s, %s: by default", scheme, kind);
         rondo_router_free(off.router);
         rondo_router_free(on.router);
         rondo_router_free(usual.router);
     }
     bench_keys_free(&traffic[0]);
-    bench_keys_free(&traffic[1]);
 }
 
 /* ---- Inputs far from the targets' ---- */
@@ -168,19 +169,18 @@ static void time_cache(const bench_keys *keys) {
 static const scenario wide_scenarios[] = {
     {.name = "1 node", .nodes = 1},
     {.name = "3 nodes, one down", .nodes = 3, .down_percent = 33},
-    {.name = "a zone per node", .zones = BENCH_NODES},
-    {.name = "9 in 10 down", .down_percent = 90},
+    {.name = "96 nodes, a zone each", .zones = BENCH_NODES},
+    {.name = "96 nodes, 9 in 10 down", .down_percent = 90},
     {.name = "weights a million to one, 4 zones", .lopsided = true, .zones = 4},
-    {.name = "1,000 nodes, a tenth down", .nodes = 1000, .down_percent = 10},
     {.name = "1,000 nodes, 3 zones", .nodes = 1000, .zones = 3},
     {.name = "10,000 nodes, a tenth down", .nodes = 10000, .down_percent = 10},
     {.name = "10,000 nodes, 3 zones", .nodes = 10000, .zones = 3},
     {.name = "10,000 nodes, two alone in their zones", .nodes = 10000, .lone_nodes = 2},
     {.name = "10,000 nodes, 9 in 10 down", .nodes = 10000, .down_percent = 90},
-    {.name = "10,000 nodes, 99 in 100 down", .nodes = 10000, .down_percent = 99},
     {.name = "10 replicas", .request.replicas = 10},
     {.name = "96 replicas, 3 zones", .zones = 3, .request.replicas = BENCH_NODES},
     {.name = "pinned", .request.pin = "10.0.0.7:11211"},
+    {.name = "10,000 nodes, pinned to one that has left", .nodes = 10000, .request.pin = "gone"},
     {.name = "own minimum, a tenth low",
      .low_percent = 10,
      .request = {.own_minimum = true, .min_free_ram_mb = MIN_FREE_RAM_MB}},
@@ -200,15 +200,15 @@ static const scenario wide_scenarios[] = {
 static void time_wide(const bench_keys *keys) {
     for (const scenario *setting = wide_scenarios;
          setting < wide_scenarios + COUNT_OF(wide_scenarios); setting++) {
-        bool slow =
-            setting->request.replicas > 3 || (setting->scheme != NULL && setting->nodes > 0);
-        bench_keys some = first_of(keys, slow ? COLD_KEYS / 4 : keys->count / 4);
+        bool plain = setting->scheme == NULL && setting->request.replicas == 0 &&
+                     setting->request.pin == NULL && !setting->request.own_minimum;
+        bench_keys some = first_of(keys, plain ? keys->count / 4 : COLD_KEYS);
         subject s = subject_new(setting, 0);
         bench_case cases[] = {{run_assign, &s, 0}, {run_batch, &s, 0}};
         bench_race(cases, COUNT_OF(cases), &some);
-        bench_figure(cases[0].ns, "ns", "router, %s, warm", setting->name);
-        bench_figure(cases[1].ns, "ns", "router, %s, warm, batch", setting->name);
-        if (setting->scheme == NULL && !slow) {
+        bench_figure(cases[0].ns, "ns", "%s: one key", setting->name);
+        bench_figure(cases[1].ns, "ns", "%s: batch", setting->name);
+        if (plain) {
             time_cold(&s, setting->name, keys);
         }
         rondo_router_free(s.router);
@@ -220,8 +220,8 @@ static void time_load_and_long_keys(const bench_keys *keys) {
     bench_case cases[] = {{run_assign, &bounded, 0}, {run_assign_with_leases, &bounded, 0}};
     bench_keys some = first_of(keys, keys->count / 4);
     bench_race(cases, COUNT_OF(cases), &some);
-    bench_figure(cases[0].ns, "ns", "router, bounded load, idle");
-    bench_figure(cases[1].ns, "ns", "router, bounded load, one key as 30%%, with leases");
+    bench_figure(cases[0].ns, "ns", "bounded load, idle");
+    bench_figure(cases[1].ns, "ns", "bounded load, one key as 30%%, with leases");
     rondo_router_free(bounded.router);
 
     subject plain = subject_new(&(scenario){0}, RONDO_CACHE_AUTO);
@@ -230,7 +230,7 @@ static void time_load_and_long_keys(const bench_keys *keys) {
                           {bench_run_owner, rondo_router_ring(plain.router), 0}};
     bench_race(sides, COUNT_OF(sides), &mixed);
     bench_figure(sides[0].ns / sides[1].ns, "x",
-                 "router, keys of 1 to 1,000 bytes, time against the ring's owner alone");
+                 "keys of 1 to 1,000 bytes, time against the ring's owner alone");
     bench_keys_free(&mixed);
     rondo_router_free(plain.router);
 }

@@ -18,6 +18,7 @@ enum {
 typedef struct ranking {
     rondo_ranker *room;
     rondo_query query;
+    size_t depth; /* of the list that is asked for */
     size_t known; /* how much of the order is in `room` */
     size_t count;
     size_t zones_taken;
@@ -59,15 +60,6 @@ void rondo_ranker_free(rondo_ranker *ranker) {
 }
 
 /* ---- Finding the next node of a kind ---- */
-
-static void flag_nodes(bool *flags, const rondo_roster *roster, const rondo_index *nodes,
-                       size_t count, bool value) {
-    for (size_t i = 0; i < count; i++) {
-        if (nodes[i] < roster->count) {
-            flags[nodes[i]] = value;
-        }
-    }
-}
 
 static uint32_t slot_of(const ranking *r) {
     return (uint32_t)(r->query.hash >> r->query.roster->slots->shift);
@@ -127,6 +119,11 @@ static rondo_index first_of_few(const ranking *r, const pass *p) {
     return first;
 }
 
+/* Enough of the order to finish the list nine times in ten, since a second scan is dear. */
+static size_t ample_depth(const ranking *r, const pass *p) {
+    return r->known + (r->depth - r->count + 2) * r->query.roster->ring->depth / p->left;
+}
+
 /* `wanted` is how many more nodes the list has room for. */
 static rondo_index next_of(ranking *r, pass *p, size_t wanted) {
     const rondo_roster *roster = r->query.roster;
@@ -141,7 +138,7 @@ static rondo_index next_of(ranking *r, pass *p, size_t wanted) {
             if (p->left * wanted <= scan_cost + 2 * depth) {
                 return first_of_few(r, p);
             }
-            read_order(r, depth);
+            read_order(r, max_size(depth, min_size(scan_cost / 4, ample_depth(r, p))));
         }
         if (qualifies(r, p, r->room->order[p->at])) {
             return r->room->order[p->at++];
@@ -248,7 +245,7 @@ rondo_list rondo_rank(rondo_ranker *ranker, const rondo_query *query, size_t dep
     if (query->roster->layout == RONDO_LAYOUT_PARTITIONS) {
         return preference_list(ranker, query, depth);
     }
-    ranking r = {.room = ranker, .query = *query};
+    ranking r = {.room = ranker, .query = *query, .depth = depth};
     read_order(&r, query->roster->slots != NULL ? TABLED : depth + SPARE_STEPS);
     rondo_reason reason = take_head(&r);
     take_backups(&r, depth);

@@ -49,6 +49,16 @@ rondo_index rondo_rank_owner(rondo_ranker *ranker, const rondo_query *query);
 rondo_index rondo_rank_last_resort(rondo_ranker *ranker, const rondo_query *query,
                                    const rondo_index *tried, size_t tried_count);
 
+/* Indexes past the ring's end are ignored. */
+ALWAYS_INLINE void flag_nodes(bool *flags, const rondo_roster *roster, const rondo_index *nodes,
+                              size_t count, bool value) {
+    for (size_t i = 0; i < count; i++) {
+        if (nodes[i] < roster->count) {
+            flags[nodes[i]] = value;
+        }
+    }
+}
+
 ALWAYS_INLINE bool query_admits(const rondo_query *query, rondo_index node) {
     return query->admitted_by_ms == RONDO_FOREVER ||
            query->roster->nodes[node].joined_ms <= query->admitted_by_ms;

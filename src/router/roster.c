@@ -63,19 +63,36 @@ static void find_joining_times(rondo_roster *roster) {
     }
 }
 
+static int compare_addresses(const void *a, const void *b) {
+    return strcmp((*(const rondo_node *const *)a)->address,
+                  (*(const rondo_node *const *)b)->address);
+}
+
+static void list_named_nodes(rondo_roster *roster) {
+    for (size_t i = 0; i < roster->count; i++) {
+        if (roster->nodes[i].name != NULL) {
+            roster->named[roster->named_count++] = &roster->nodes[i];
+        }
+    }
+    qsort(roster->named, roster->named_count, sizeof(const rondo_node *), compare_addresses);
+}
+
 static bool prepare(rondo_roster *roster) {
     size_t room = roster->count + 1;
     roster->zone = calloc(room, sizeof *roster->zone);
     roster->by_zone = calloc(room, sizeof *roster->by_zone);
+    roster->named = calloc(room, sizeof(const rondo_node *));
     roster->members = calloc(room, sizeof *roster->members);
     roster->standing = calloc(room, sizeof *roster->standing);
     roster->free_ram_mb = calloc(room, sizeof *roster->free_ram_mb);
     roster->load = calloc(room, sizeof *roster->load);
-    if (roster->zone == NULL || roster->by_zone == NULL || roster->members == NULL ||
-        roster->standing == NULL || roster->free_ram_mb == NULL || roster->load == NULL) {
+    if (roster->zone == NULL || roster->by_zone == NULL || roster->named == NULL ||
+        roster->members == NULL || roster->standing == NULL || roster->free_ram_mb == NULL ||
+        roster->load == NULL) {
         return false;
     }
     list_ordered_nodes(roster);
+    list_named_nodes(roster);
     find_joining_times(roster);
     if (!number_zones(roster)) {
         return false;
@@ -123,11 +140,28 @@ void rondo_roster_release(rondo_roster *roster) {
     rondo_view_free(&roster->ideal);
     free(roster->zone);
     free(roster->by_zone);
+    free(roster->named);
     free(roster->members);
     free(roster->standing);
     free(roster->free_ram_mb);
     free((void *)roster->load);
     free(roster);
+}
+
+rondo_index rondo_roster_find(const rondo_roster *roster, const char *identity) {
+    rondo_index node = rondo_draft_find_identity(roster->ring->draft, identity);
+    if (node != RONDO_NO_NODE) {
+        return node;
+    }
+    const rondo_node *wanted = &(rondo_node){.address = identity};
+    const rondo_node **first = roster->named;
+    const rondo_node **found =
+        bsearch(&wanted, first, roster->named_count, sizeof(const rondo_node *), compare_addresses);
+    if (found == NULL || (found > first && compare_addresses(found - 1, found) == 0) ||
+        (found + 1 < first + roster->named_count && compare_addresses(found + 1, found) == 0)) {
+        return RONDO_NO_NODE;
+    }
+    return (rondo_index)(*found - roster->nodes);
 }
 
 rondo_index rondo_roster_follow(const rondo_roster *from, size_t node, const rondo_roster *to) {

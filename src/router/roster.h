@@ -26,6 +26,8 @@ struct rondo_roster {
     uint16_t *zone;           /* a number per node; nodes without a zone share one */
     size_t zone_count;        /* at least 1 */
     rondo_index *by_zone;     /* the nodes that are in orders, zone by zone */
+    const rondo_node **named; /* the nodes that have names, by address */
+    size_t named_count;
     int64_t first_joined_ms;
     int64_t last_joined_ms;
     rondo_view ideal; /* every node good; with zones, any handle fills in its lists */
@@ -46,6 +48,9 @@ rondo_roster *rondo_roster_retain(rondo_roster *roster);
 
 /* NULL is allowed. */
 void rondo_roster_release(rondo_roster *roster);
+
+/* As rondo_draft_find(), but quick to miss: clients go on sending pins to nodes that have left. */
+rondo_index rondo_roster_find(const rondo_roster *roster, const char *identity);
 
 /* Where the node at `node` in `from` is in `to`, or RONDO_NO_NODE. */
 rondo_index rondo_roster_follow(const rondo_roster *from, size_t node, const rondo_roster *to);

@@ -9,7 +9,7 @@ enum {
     LONGEST_NOT_KEPT = 9 /* see long_list() */
 };
 
-bool rondo_route_has_tried(const rondo_route *route, rondo_index node) {
+static bool has_tried(const rondo_route *route, rondo_index node) {
     for (size_t i = 0; i < route->request->tried_count; i++) {
         if (route->request->tried[i] == node) {
             return true;
@@ -19,14 +19,14 @@ bool rondo_route_has_tried(const rondo_route *route, rondo_index node) {
 }
 
 rondo_step rondo_route_judge_pin(const rondo_route *route) {
-    rondo_index node = rondo_draft_find(route->query.roster->ring->draft, route->request->pin);
+    rondo_index node = rondo_roster_find(route->query.roster, route->request->pin);
     if (node == RONDO_NO_NODE) {
         return (rondo_step){node, -1, RONDO_REASON_UNKNOWN_PIN};
     }
     if (route->query.view->standing[node] == STANDING_DOWN) {
         return (rondo_step){node, -1, RONDO_REASON_DOWN};
     }
-    if (rondo_route_has_tried(route, node)) {
+    if (has_tried(route, node)) {
         return (rondo_step){node, -1, RONDO_REASON_TRIED};
     }
     return (rondo_step){node, 0, RONDO_REASON_PINNED};
@@ -140,7 +140,7 @@ static rondo_step choose_primary(rondo_route *route, rondo_list *list, size_t *d
     rondo_step untried = {RONDO_NO_NODE, 0, RONDO_REASON_LAST_RESORT};
     for (size_t at = 0; at < list->count || deepen(route, list, depth); at++) {
         rondo_index node = list->nodes[at];
-        if (rondo_route_has_tried(route, node)) {
+        if (route->router->work.tried[node]) {
             continue;
         }
         bool first = untried.node == RONDO_NO_NODE;
@@ -167,7 +167,7 @@ static bool keeps_its_head(const rondo_route *route, const rondo_list *list) {
 }
 
 /* The primary, and then the ranked list without it. */
-static NEVER_INLINE rondo_list steer(rondo_route *route, rondo_list list) {
+static rondo_list reorder(rondo_route *route, rondo_list list) {
     size_t depth = route->depth;
     rondo_step primary = route->pin != RONDO_NO_NODE
                              ? (rondo_step){route->pin, 0, RONDO_REASON_PINNED}
@@ -185,11 +185,20 @@ static NEVER_INLINE rondo_list steer(rondo_route *route, rondo_list list) {
         if (node == primary.node && !primary_seen) {
             primary_seen = true;
         } else if (route->query.view->standing[node] != STANDING_PRESSED &&
-                   !rondo_route_has_tried(route, node)) {
+                   !route->router->work.tried[node]) {
             answer[count++] = node;
         }
     }
     return (rondo_list){answer, (uint32_t)count, primary.reason};
+}
+
+static NEVER_INLINE rondo_list steer(rondo_route *route, rondo_list list) {
+    const rondo_request *request = route->request;
+    bool *tried = route->router->work.tried;
+    flag_nodes(tried, route->query.roster, request->tried, request->tried_count, true);
+    list = reorder(route, list);
+    flag_nodes(tried, route->query.roster, request->tried, request->tried_count, false);
+    return list;
 }
 
 /* ---- Together ---- */
@@ -199,8 +208,7 @@ static bool owner_is_lost(const rondo_route *route, const rondo_list *list) {
         return false;
     }
     rondo_index owner = rondo_rank_owner(&route->router->work.ranker, &route->query);
-    return route->query.view->standing[owner] == STANDING_DOWN ||
-           rondo_route_has_tried(route, owner);
+    return route->query.view->standing[owner] == STANDING_DOWN || has_tried(route, owner);
 }
 
 rondo_status rondo_route_adjust(rondo_route *route, rondo_list *list) {

@@ -43,8 +43,6 @@ rondo_status rondo_route_adjust(rondo_route *route, rondo_list *list);
 /* Put into words why the hash last finished got no answer. */
 rondo_status rondo_route_refuse(const rondo_route *route, rondo_status status, rondo_error *err);
 
-bool rondo_route_has_tried(const rondo_route *route, rondo_index node);
-
 /* Whether the request's pin holds, and if not, why. */
 rondo_step rondo_route_judge_pin(const rondo_route *route);
 

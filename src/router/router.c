@@ -65,6 +65,7 @@ static void workspace_free(rondo_workspace *work) {
     rondo_ranker_free(&work->ranker);
     free(work->long_list.nodes);
     free(work->answer);
+    free(work->tried);
     free(work->verdicts);
     free(work->taken);
     free(work->walk);
@@ -79,12 +80,13 @@ static bool workspace_init(rondo_workspace *work, size_t nodes, size_t slots, si
         .longest_list = longest_list,
         .long_list.nodes = malloc(room * sizeof *work->long_list.nodes),
         .answer = malloc(room * sizeof *work->answer),
+        .tried = calloc(room, sizeof *work->tried),
         .verdicts = malloc(room * sizeof *work->verdicts),
         .taken = malloc(room * sizeof *work->taken),
         .walk = malloc(room * sizeof *work->walk),
     };
-    return work->long_list.nodes != NULL && work->answer != NULL && work->verdicts != NULL &&
-           work->taken != NULL && work->walk != NULL &&
+    return work->long_list.nodes != NULL && work->answer != NULL && work->tried != NULL &&
+           work->verdicts != NULL && work->taken != NULL && work->walk != NULL &&
            rondo_view_init(&work->view, nodes, slots) &&
            rondo_view_init(&work->own_view, nodes, slots) && rondo_ranker_init(&work->ranker, room);
 }
@@ -311,7 +313,7 @@ rondo_status rondo_router_find(rondo_router *router, const char *identity, rondo
             return status;
         }
     }
-    *node = rondo_draft_find(router->roster->ring->draft, identity);
+    *node = rondo_roster_find(router->roster, identity);
     if (*node == RONDO_NO_NODE) {
         return FAIL(err, RONDO_ERR_NOT_FOUND, "the ring has no node '%s'", identity);
     }

@@ -24,6 +24,7 @@ typedef struct rondo_workspace {
     rondo_ranker ranker;
     rondo_long_list long_list;
     rondo_index *answer;
+    bool *tried;          /* per node, while a primary is chosen; else all false */
     rondo_step *verdicts; /* per node */
     rondo_step *taken;
     rondo_step *walk;

@@ -199,6 +199,26 @@ TEST(a_draining_node_keeps_its_pinned_keys_and_takes_no_others) {
     rondo_router_free(router);
 }
 
+TEST(a_pin_can_be_an_address_that_only_one_node_has) {
+    rondo_draft *draft = fleet_draft("rondo", 0, 40, 0);
+    for (size_t i = 0; i < 40; i += 4) {
+        word name = numbered("twin", i);
+        word address;
+        snprintf(address.text, sizeof address.text, "%s", rondo_draft_node(draft, i)->address);
+        rondo_node twin = {.address = address.text, .name = name.text, .weight = 1};
+        assert_ok(rondo_draft_add(draft, &twin, &error));
+    }
+    rondo_router *router = router_on(draft, NULL);
+    for (size_t i = 0; i < 40; i++) {
+        const char *address = rondo_ring_node(rondo_router_ring(router), i)->address;
+        answer got = ask(router, 1, (rondo_request){.pin = address});
+        assert_int_equal(got.reason, i % 4 == 0 ? RONDO_REASON_OWNER : RONDO_REASON_PINNED);
+        assert_true(i % 4 == 0 || got.nodes[0] == i);
+    }
+    assert_int_equal(ask(router, 1, (rondo_request){.pin = "gone"}).reason, RONDO_REASON_OWNER);
+    rondo_router_free(router);
+}
+
 TEST(retries_go_down_the_list_and_end_on_a_node_under_pressure) {
     rondo_router *router = router_on(fleet_draft("rondo", 0, 10, 3), NULL);
     rondo_index pressed = ask_at(router, 1, 0).nodes[1];
@@ -311,6 +331,7 @@ int main(void) {
         cmocka_unit_test(with_every_node_down_the_error_says_so),
         cmocka_unit_test(strict_mode_names_the_owner_that_is_down),
         cmocka_unit_test(a_draining_node_keeps_its_pinned_keys_and_takes_no_others),
+        cmocka_unit_test(a_pin_can_be_an_address_that_only_one_node_has),
         cmocka_unit_test(retries_go_down_the_list_and_end_on_a_node_under_pressure),
         cmocka_unit_test(slow_start_moves_a_growing_fraction_of_keys_each_once),
         cmocka_unit_test(a_ring_whose_nodes_all_just_joined_has_no_ramp),
