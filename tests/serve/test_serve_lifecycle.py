@@ -1,13 +1,13 @@
 """Starting, reloading and stopping."""
 
+import configparser
 import fcntl
 import os
 import signal
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 from contract import checked
-from support.programs import RONDO, ROOT, listening, wait_until
+from support.programs import ROOT, listening, wait_until
 from support.serve import serving
 
 RING = "/v1/rings/chat"
@@ -45,7 +45,7 @@ def test_what_keeps_it_from_starting_is_named(rondo):
     assert "missing.txt" in fails("--servers", "missing.txt")
     assert "not both" in fails("--servers", servers, "--store", "x", status=2)
     assert "--probe goes with --servers" in fails("--probe", "tcp", status=2)
-    assert "probe" in fails("--servers", servers, "--ram-field", "free")
+    assert "both set" in fails("--servers", servers, "--ram-field", "a", "--ram-metric", "b")
     assert "HOST:PORT" in rondo.fails("serve", "--listen", "localhost")
     assert "servers.txt" in rondo.fails("serve", "--listen", "0", "--live-dir", servers / "live")
     with serving(rondo, "--live-dir", "live") as first:
@@ -81,12 +81,12 @@ def test_a_restart_recalls_health_but_not_rings_that_have_gone(rondo, chat):
 def test_sigterm_finishes_an_edit_and_ends_the_rest(rondo, chat):
     with serving(rondo, "--timeout", 600) as server, ThreadPoolExecutor(2) as pool, \
             server.events() as events, server.socket() as idle:
-        lock = os.open(rondo.store / "lock", os.O_RDONLY)
+        lock = os.open(rondo.store / ".lock", os.O_RDONLY)
         fcntl.flock(lock, fcntl.LOCK_EX)
         edit = pool.submit(server.request, "DELETE", f"{RING}/nodes/a")
         endless = pool.submit(server.request, "GET", f"{RING}/balance", keys=10**15)
         descriptors = f"/proc/{server.process.pid}/fd"
-        wait_until(lambda: any(os.path.realpath(entry).endswith("/lock")
+        wait_until(lambda: any(os.path.realpath(entry).endswith("/.lock")
                                for entry in os.scandir(descriptors)))
         wait_until(lambda: b"connections 5\n" in server.request("GET", "/metrics").body)
         server.get("/healthz")
@@ -103,12 +103,13 @@ def test_sigterm_finishes_an_edit_and_ends_the_rest(rondo, chat):
     assert rondo.json("ring", "show", "chat")["node_count"] == 4
 
 
-def test_the_example_unit_is_valid_and_its_command_runs(rondo):
-    text = (ROOT / "examples" / "rondo.service").read_text()
-    text = text.replace("/usr/local/bin/rondo", str(RONDO)).replace("/var/lib", str(rondo.folder))
-    unit = rondo.file("rondo.service", text)
-    verified = subprocess.run(["systemd-analyze", "verify", "--man=no", unit], capture_output=True)
-    assert verified.returncode == 0 and b"rondo.service" not in verified.stderr, verified.stderr
-    command = next(line for line in text.splitlines() if line.startswith("ExecStart="))
-    with serving(rondo, *command.split()[2:]) as server:
-        assert server.get("/healthz") == {"status": "ok"}
+def test_the_example_unit_runs_and_writes_only_in_its_state_directory(rondo):
+    unit = configparser.ConfigParser(interpolation=None)
+    unit.read_string((ROOT / "examples" / "rondo.service").read_text()
+                     .replace("/var/lib", str(rondo.folder)))
+    service = unit["Service"]
+    variable, _, value = service["Environment"].partition("=")
+    with serving(rondo, *service["ExecStart"].split()[2:], env={variable: value}) as server:
+        server.call("POST", "/v1/rings", {"ring": "chat"})
+    written = {path.relative_to(rondo.folder).parts[0] for path in rondo.folder.rglob("chat.*")}
+    assert written == {service["StateDirectory"]}

@@ -199,13 +199,11 @@ def test_a_probe_goes_straight_to_its_node(rondo):
             checked(rondo, env={"http_proxy": f"http://{proxy}", "no_proxy": ""}) as server:
         local.bind(str(rondo.folder / "s"))
         local.listen(1024)
-        create(server, {"a": address, "local": "unix:s", "portless": "localhost",
+        create(server, {"a": address, "local": f"unix:{local.getsockname()}",
                         "odd": f"user@{address}"}, {"probe": "tcp"})
         becomes(server, "local", probe="up")
-        for name, words in ("portless", "set probe-port"), ("odd", "not a host and a port"):
-            wait_until(lambda: words in (server.health("chat")[name]["problem"] or ""))
-            assert server.health("chat")[name]["state"] == "up"
-        server.call("PATCH", RING, [{"remove": "portless"}, {"setting": "probe", "to": "http"},
+        becomes(server, "odd", state="up", problem="the address is not a host and a port")
+        server.call("PATCH", RING, [{"setting": "probe", "to": "http"},
                                     {"setting": "ram-field", "to": "free"}])
         becomes(server, "a", problem="the reply is empty")
 

@@ -21,9 +21,16 @@ def test_it_listens_on_loopback_unless_told_otherwise(rondo):
             assert "listening on http://127.0.0.1:" in server.log
 
 
-def test_with_a_token_it_listens_anywhere_and_admits_only_that_token(rondo, chat):
+def test_a_token_lifts_that_refusal(rondo):
+    """No machine has this address, so the attempt gets as far as binding and opens nothing."""
+    flags = ["serve", "--listen", "203.0.113.254:0"]
+    assert "needs a token" in rondo.fails(*flags)
+    assert "Cannot assign requested address" in rondo.fails(*flags, env={"RONDO_TOKEN": TOKEN})
+
+
+def test_with_a_token_it_admits_only_that_token(rondo, chat):
     file = rondo.file("token", f"\ufeff{TOKEN}\r\n")
-    with checked(rondo, "--listen", "0.0.0.0:0", "--token-file", file) as server:
+    with checked(rondo, "--token-file", file) as server:
         for wrong in ("", "Bearer", "Bearer ", f"Bearer {TOKEN[:-1]}", f"Bearer {TOKEN * 2}",
                       f"Bearer {TOKEN.upper()}", f"Basic {TOKEN}", TOKEN):
             reply = server.request("DELETE", RING, headers={"Authorization": wrong})

@@ -197,7 +197,7 @@ def test_credentials_are_used_renewed_and_never_shown(rondo, tmp_path):
 
 @pytest.mark.parametrize("url, env, words", [
     ("etcd://ops:horse@127.0.0.1:{port}/rondo", {}, "cannot hold credentials"),
-    ("etcd://ops:horse/rondo", {}, "must be etcd://HOST:PORT"),
+    ("etcd://127.0.0.1:{port}:horse/rondo", {}, "must be etcd://HOST:PORT"),
     ("etcd://127.0.0.1:{port}/rondo?password=horse", {}, "the prefix"),
     ("https://ops:horse@127.0.0.1:{port}", {}, "etcd://HOST:PORT"),
     ("etcd://", {}, "must be etcd://HOST:PORT"),

@@ -78,7 +78,7 @@ class Server:
         """Succeed, and give the reply's JSON."""
         reply = self.request(method, path, body, **options)
         assert reply.status in (200, 204), reply.body
-        return reply.json if reply.body else None
+        return reply.json if reply.headers.get_content_type() == "application/json" else None
 
     def get(self, path, **options):
         return self.call("GET", path, **options)
