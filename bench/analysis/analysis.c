@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 enum {
-    TEST_KEYS = 1 << 20,
+    TEST_KEYS = BENCH_KEYS,
     SAMPLES = 1000,
     REQUESTS = 200000
 };
@@ -81,40 +81,47 @@ static uint64_t run_diff(const void *subject, const bench_keys *keys) {
     return moves;
 }
 
-static void exact_against_building(const char *scheme, size_t nodes) {
-    change c = change_new(scheme, nodes, 0);
-    bench_case cases[] = {{run_build, &c, 0}, {run_balance, &c, 0}, {run_diff, &c, 0}};
+static void exact_against_building(const change *c, const char *scheme, size_t nodes) {
+    bench_case cases[] = {{run_build, c, 0}, {run_balance, c, 0}, {run_diff, c, 0}};
     bench_race(cases, COUNT_OF(cases), NULL);
-    bench_figure(cases[1].ns / 1e6, "ms", "exact balance, %s, %zu nodes", scheme, nodes);
-    bench_figure(cases[2].ns / 1e6, "ms", "exact diff, %s, %zu nodes", scheme, nodes);
+    bench_figure(cases[1].ns / 1e6, "ms", "%s, %zu nodes: exact balance", scheme, nodes);
+    bench_figure(cases[2].ns / 1e6, "ms", "%s, %zu nodes: exact diff", scheme, nodes);
     bench_target(cases[1].ns / cases[0].ns, "<=", 1.5, "x",
                  "exact balance / building its ring, %s, %zu nodes", scheme, nodes);
     bench_target(cases[2].ns / (2 * cases[0].ns), "<=", 1.5, "x",
                  "exact diff / building its rings, %s, %zu nodes", scheme, nodes);
-    change_free(&c);
 }
 
-static void through_the_router(const char *scheme, size_t nodes) {
-    change c = change_new(scheme, nodes, 3);
-    c.options.replicas = 3;
-    change down = {.drafts[0] = bench_draft(scheme, nodes, 3)};
-    for (size_t i = 0; i < nodes; i += 10) {
+static change with_tenths_down(const char *scheme, size_t nodes, size_t zones, size_t tenths) {
+    change made = {.drafts[0] = bench_draft(scheme, nodes, zones)};
+    for (size_t i = 0; i < nodes; i++) {
         rondo_error err;
-        rondo_node node = *rondo_draft_node(down.drafts[0], i);
-        node.state = RONDO_DOWN;
-        bench_require(rondo_draft_replace(down.drafts[0], i, &node, &err), &err);
+        rondo_node node = *rondo_draft_node(made.drafts[0], i);
+        node.state = i % 10 < tenths ? RONDO_DOWN : RONDO_UP;
+        bench_require(rondo_draft_replace(made.drafts[0], i, &node, &err), &err);
     }
-    down.rings[0] = bench_build(down.drafts[0]);
-    bench_case cases[] = {{run_build, &c, 0}, {run_balance, &down, 0}, {run_diff, &c, 0}};
-    bench_race(cases, COUNT_OF(cases), NULL);
-    bench_figure(cases[1].ns / cases[0].ns, "x",
-                 "exact balance / building its ring, %s, %zu nodes, 3 zones, a tenth down", scheme,
-                 nodes);
-    bench_figure(cases[2].ns / (2 * cases[0].ns), "x",
-                 "exact diff of 3 replicas / building its rings, %s, %zu nodes, 3 zones", scheme,
-                 nodes);
-    change_free(&c);
-    change_free(&down);
+    made.rings[0] = bench_build(made.drafts[0]);
+    return made;
+}
+
+/* Where the answers are not the ring's own, but those of a router. */
+static void through_the_router(const char *scheme, size_t nodes) {
+    change changes[] = {with_tenths_down(scheme, nodes, 0, 9),
+                        with_tenths_down(scheme, nodes, 3, 1), change_new(scheme, nodes, 0),
+                        change_new(scheme, nodes, 3)};
+    changes[2].options.replicas = changes[3].options.replicas = 3;
+    static const char *const names[] = {"balance, most nodes down",
+                                        "balance, 3 zones and a tenth down", "diff of 3 replicas",
+                                        "diff of 3 replicas, 3 zones"};
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        size_t rings = changes[i].rings[1] == NULL ? 1 : 2;
+        bench_case cases[] = {{run_build, &changes[i], 0},
+                              {rings == 1 ? run_balance : run_diff, &changes[i], 0}};
+        bench_race(cases, COUNT_OF(cases), NULL);
+        bench_figure(cases[1].ns / ((double)rings * cases[0].ns), "x building", "%s, %zu nodes: %s",
+                     scheme, nodes, names[i]);
+        change_free(&changes[i]);
+    }
 }
 
 static bench_keys decimal_keys(size_t count) {
@@ -134,18 +141,17 @@ static uint64_t run_test(const void *subject, const bench_keys *keys) {
     return rondo_balance_share(balance, 0)->hits;
 }
 
-static void test_against_lookups(const char *scheme, size_t nodes, const bench_keys *keys) {
-    rondo_ring *ring = bench_ring(scheme, nodes);
+static void test_against_lookups(const rondo_ring *ring, const char *scheme, size_t nodes,
+                                 const bench_keys *keys) {
     rondo_error err;
     rondo_balance *balance = NULL;
     bench_require(rondo_balance_new(ring, NULL, &balance, &err), &err);
     bench_case cases[] = {{bench_run_owner_batch, ring, 0}, {run_test, balance, 0}};
     bench_race(cases, COUNT_OF(cases), keys);
-    bench_figure(cases[1].ns, "ns/key", "balance test, %s, %zu nodes", scheme, nodes);
+    bench_figure(cases[1].ns, "ns/key", "%s, %zu nodes: balance test", scheme, nodes);
     bench_target(cases[1].ns / cases[0].ns, "<=", 1.25, "x",
                  "balance test / batch lookup of the same keys, %s, %zu nodes", scheme, nodes);
     rondo_balance_free(balance);
-    rondo_ring_release(ring);
 }
 
 static uint64_t run_identify(const void *subject, const bench_keys *keys) {
@@ -186,27 +192,33 @@ static double seconds_for(uint64_t (*run)(const void *, const bench_keys *), con
 static void long_runs(size_t nodes, const bench_keys *keys) {
     change c = {.rings = {bench_ring("ketama", nodes), bench_ring("rondo", nodes)}};
     bench_figure(seconds_for(run_diff, &c, NULL) * 1e3, "ms",
-                 "sampled diff, ketama to rondo, %zu nodes", nodes);
+                 "%zu nodes: sampled diff, ketama to rondo", nodes);
     bench_figure(seconds_for(run_identify, c.rings[0], keys) * 1e3, "ms",
-                 "identify, %d samples, %zu nodes", SAMPLES, nodes);
+                 "%zu nodes: identify, %d samples", nodes, SAMPLES);
     bench_figure(seconds_for(run_simulation, c.rings[1], NULL) * 1e9 / REQUESTS, "ns/request",
-                 "simulation of all five policies, %zu nodes", nodes);
+                 "%zu nodes: simulation of five policies", nodes);
     change_free(&c);
 }
 
 int main(void) {
     static const size_t sizes[] = {3, BENCH_NODES, 1000, 10000};
     bench_keys keys = decimal_keys(TEST_KEYS);
+    static const char *const schemes[] = {"rondo", "ketama", "riak"};
+    for (size_t s = 0; s < COUNT_OF(schemes); s++) {
+        for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+            change c = change_new(schemes[s], sizes[i], 0);
+            exact_against_building(&c, schemes[s], sizes[i]);
+            test_against_lookups(c.rings[0], schemes[s], sizes[i], &keys);
+            change_free(&c);
+        }
+    }
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
-        exact_against_building("rondo", sizes[i]);
-        exact_against_building("ketama", sizes[i]);
-        exact_against_building("riak", sizes[i]);
-        test_against_lookups("rondo", sizes[i], &keys);
-        test_against_lookups("ketama", sizes[i], &keys);
         long_runs(sizes[i], &keys);
     }
     through_the_router("rondo", BENCH_NODES);
+    through_the_router("rondo", 1000);
     through_the_router("ketama", BENCH_NODES);
+    through_the_router("ketama", 1000);
     bench_keys_free(&keys);
     return 0;
 }

@@ -111,6 +111,14 @@ static size_t cut(walk *w) {
                                     : cut_by_both(w, &w->sides[0], &w->sides[1]);
 }
 
+/* Slots and partitions are equal parts of the circle, whatever the nodes. */
+static bool have_same_arcs(const rondo_ring *ring, const rondo_ring *other) {
+    rondo_layout_kind layout = rondo_draft_layout(rondo_ring_draft(ring));
+    return layout != RONDO_LAYOUT_CONTINUUM &&
+           layout == rondo_draft_layout(rondo_ring_draft(other)) &&
+           rondo_ring_arc_count(ring) == rondo_ring_arc_count(other);
+}
+
 rondo_status rondo_walk_arcs(const rondo_ring *ring, const rondo_ring *other,
                              rondo_hash_kind key_hash, rondo_piece_handler *handle, void *context,
                              const rondo_progress *progress, rondo_error *err) {
@@ -122,7 +130,7 @@ rondo_status rondo_walk_arcs(const rondo_ring *ring, const rondo_ring *other,
     w->circle = rondo_circle_size(key_hash);
     w->position = 0;
     start_side(&w->sides[0], ring);
-    start_side(&w->sides[1], other);
+    start_side(&w->sides[1], other != NULL && have_same_arcs(ring, other) ? NULL : other);
     rondo_status status = RONDO_OK;
     while (status == RONDO_OK && w->position < w->circle) {
         size_t pieces = cut(w);

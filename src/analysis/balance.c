@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    FEW_NODES = 6
+};
+
 struct rondo_balance {
     rondo_balance_summary summary;
     rondo_placer placer;
@@ -84,18 +88,32 @@ static rondo_status check_takes_keys(const rondo_balance *balance, rondo_error *
     return status;
 }
 
+/* Among a few nodes, each increment would wait for the one before; a sum per node is vectorised. */
+static void add_hits(rondo_balance *balance, const rondo_index *primaries, size_t count) {
+    if (balance->count <= FEW_NODES) {
+        for (size_t node = 0; node < balance->count; node++) {
+            uint16_t hits = 0;
+            for (size_t i = 0; i < count; i++) {
+                hits = (uint16_t)(hits + (primaries[i] == (rondo_index)node));
+            }
+            balance->shares[node].hits += hits;
+        }
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (LIKELY(primaries[i] != RONDO_NO_NODE)) {
+            balance->shares[primaries[i]].hits++;
+        }
+    }
+}
+
 static rondo_status count_hits(rondo_balance *balance, const rondo_key *keys, size_t count,
                                rondo_error *err) {
     rondo_status status = rondo_place_keys(&balance->placer, keys, count, err);
     if (status != RONDO_OK) {
         return status;
     }
-    const rondo_index *primaries = balance->placer.lists;
-    for (size_t i = 0; i < count; i++) {
-        if (LIKELY(primaries[i] != RONDO_NO_NODE)) {
-            balance->shares[primaries[i]].hits++;
-        }
-    }
+    add_hits(balance, balance->placer.lists, count);
     balance->summary.keys += count;
     return RONDO_OK;
 }

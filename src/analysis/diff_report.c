@@ -2,6 +2,7 @@
 #include "analysis/diff.h"
 #include "analysis/power.h"
 #include "base/support.h"
+#include "ring/ring.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -177,6 +178,8 @@ static bool list_transfers(rondo_diff *diff) {
     if (partitions != partitions_of(summary->after)) {
         return true;
     }
+    const rondo_node *old_nodes = summary->before->draft->nodes;
+    const rondo_node *new_nodes = summary->after->draft->nodes;
     size_t found = 0;
     for (size_t first = 0; first < partitions; first += CHUNK) {
         rondo_index from[CHUNK];
@@ -188,11 +191,9 @@ static bool list_transfers(rondo_diff *diff) {
         find_owners(summary->before, partitions, first, count, from);
         find_owners(summary->after, partitions, first, count, to);
         for (size_t i = 0; i < count; i++) {
-            if (diff->before.address[from[i]] != diff->after.address[to[i]]) {
-                diff->transfers[found++] =
-                    (rondo_diff_transfer){first + i, rondo_ring_node(summary->before, from[i]),
-                                          rondo_ring_node(summary->after, to[i])};
-            }
+            diff->transfers[found] =
+                (rondo_diff_transfer){first + i, &old_nodes[from[i]], &new_nodes[to[i]]};
+            found += diff->before.address[from[i]] != diff->after.address[to[i]];
         }
     }
     summary->partitions = partitions;

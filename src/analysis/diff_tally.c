@@ -73,6 +73,19 @@ static void count_copies(rondo_diff *diff, const diff_side *side, const rondo_in
     }
 }
 
+/* A list of one needs no marks: its only copy leaves with the primary. */
+static void count_move(rondo_diff *diff, rondo_key_change *change, uint64_t size) {
+    rondo_index from = change->before[0];
+    rondo_index to = change->after[0];
+    change->before_count = from != RONDO_NO_NODE;
+    change->after_count = to != RONDO_NO_NODE;
+    change->cold = to != RONDO_NO_NODE;
+    diff->tallies[diff_address(&diff->before, from)].copies_lost += size;
+    diff->tallies[diff_address(&diff->after, to)].copies_gained += size;
+    diff->lists_changed += size;
+    add_flow(diff, from, to, size, change->cold);
+}
+
 static void count_change(rondo_diff *diff, rondo_key_change *change, uint64_t size) {
     change->before_count = mark_list(diff, &diff->before, change->before, IN_BEFORE);
     change->after_count = mark_list(diff, &diff->after, change->after, IN_AFTER);
@@ -121,7 +134,12 @@ rondo_status rondo_diff_tally(rondo_diff *diff, const uint64_t *sizes, size_t co
         size_t i = changed[c];
         rondo_key_change change = {.before = diff->before.placer.lists + i * replicas,
                                    .after = diff->after.placer.lists + i * replicas};
-        count_change(diff, &change, sizes == NULL ? 1 : sizes[i]);
+        uint64_t size = sizes == NULL ? 1 : sizes[i];
+        if (replicas == 1) {
+            count_move(diff, &change, size);
+        } else {
+            count_change(diff, &change, size);
+        }
         if (listener != NULL) {
             change.key = listener->keys[i];
             if (!listener->handle(listener->context, &change)) {

@@ -11,7 +11,8 @@ enum {
 
 typedef struct rondo_placer {
     rondo_ring *ring;
-    rondo_router *router; /* NULL where the ring gives the same answers by itself */
+    rondo_ring *asked;    /* `ring`, or one that gives the same answers sooner */
+    rondo_router *router; /* NULL where `asked` gives the same answers by itself */
     size_t replicas;
     rondo_index *lists; /* the latest answers, `replicas` apart and padded with RONDO_NO_NODE */
 } rondo_placer;
@@ -31,7 +32,9 @@ rondo_status rondo_place_keys(rondo_placer *placer, const rondo_key *keys, size_
 rondo_status rondo_route_hashes(rondo_router *router, const uint64_t *hashes, size_t count,
                                 size_t replicas, rondo_index *lists, rondo_error *err);
 
-bool rondo_all_up(const rondo_ring *ring);
+/* `ring` with every node up. Those that were not get weight 0, unless `keep_weights`. */
+rondo_status rondo_with_all_up(const rondo_ring *ring, bool keep_weights, rondo_ring **out,
+                               rondo_error *err);
 
 /* Refuse a key that a lookup would. */
 rondo_status rondo_check_keys(const rondo_key *keys, size_t count, rondo_error *err);

@@ -57,33 +57,14 @@ static rondo_status complete_options(rondo_sim_options *options, size_t servers,
     return RONDO_OK;
 }
 
-/* A node that the ring itself calls down could never be switched on. */
-static rondo_status with_all_up(const rondo_ring *ring, rondo_ring **out, rondo_error *err) {
-    if (rondo_all_up(ring)) {
-        *out = rondo_ring_retain(ring);
-        return RONDO_OK;
-    }
-    rondo_draft *draft = NULL;
-    rondo_status status = rondo_draft_copy(rondo_ring_draft(ring), &draft, err);
-    for (size_t i = 0; status == RONDO_OK && i < rondo_ring_count(ring); i++) {
-        rondo_node node = *rondo_ring_node(ring, i);
-        node.state = RONDO_UP;
-        status = rondo_draft_replace(draft, i, &node, err);
-    }
-    if (status == RONDO_OK) {
-        status = rondo_ring_build(draft, out, err);
-    }
-    rondo_draft_free(draft);
-    return status;
-}
-
 static rondo_status start_servers(rondo_sim *sim, const rondo_ring *given, double load_factor,
                                   rondo_error *err) {
     rondo_router_options options = rondo_router_defaults();
     options.cache_entries = 0;
     options.load_factor = load_factor;
     rondo_ring *ring = NULL;
-    rondo_status status = with_all_up(given, &ring, err);
+    /* A node that the ring itself calls down could never be switched on. */
+    rondo_status status = rondo_with_all_up(given, true, &ring, err);
     if (status == RONDO_OK) {
         status = rondo_router_new(ring, &options, &sim->bounded, err);
     }

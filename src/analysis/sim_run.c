@@ -5,6 +5,7 @@
 #include <rondo/simulate.h>
 
 #include <inttypes.h>
+#include <string.h>
 
 /* Whole if the others are, since most schemes take nothing else. */
 static double mean_weight(const rondo_ring *ring) {
@@ -27,23 +28,37 @@ static rondo_status apply(rondo_sim *sim, const rondo_sim_event *event, rondo_er
         return rondo_sim_join(sim, &node, err);
     }
     rondo_index server = rondo_draft_find(rondo_ring_draft(rondo_sim_ring(sim)), event->node);
-    if (server == RONDO_NO_NODE) {
-        return FAIL(err, RONDO_ERR_NOT_FOUND, "there is no node '%s' to %s after request %" PRIu64,
-                    event->node, event->kind == RONDO_SIM_FAIL ? "fail" : "return", event->at);
-    }
     return rondo_sim_switch(sim, server, event->kind == RONDO_SIM_RETURN, err);
 }
 
-static rondo_status check_events(const rondo_sim_event *events, size_t count, uint64_t requests,
-                                 rondo_error *err) {
+/* Whether the node of `event` is there from the start, or joins in an earlier one of `events`. */
+static bool is_there(const rondo_sim *sim, const rondo_sim_event *events,
+                     const rondo_sim_event *event) {
+    bool there =
+        rondo_draft_find(rondo_ring_draft(rondo_sim_ring(sim)), event->node) != RONDO_NO_NODE;
+    for (; !there && events < event; events++) {
+        there = events->kind == RONDO_SIM_JOIN && strcmp(events->node, event->node) == 0;
+    }
+    return there;
+}
+
+/* Before the run, which may be long. */
+static rondo_status check_events(const rondo_sim *sim, const rondo_sim_event *events, size_t count,
+                                 uint64_t requests, rondo_error *err) {
     for (size_t i = 0; i < count; i++) {
-        if (events[i].at > requests) {
+        const rondo_sim_event *event = &events[i];
+        if (event->at > requests) {
             return FAIL(err, RONDO_ERR_INVALID,
                         "an event comes after request %" PRIu64 ", but the run has only %" PRIu64,
-                        events[i].at, requests);
+                        event->at, requests);
         }
-        if (i > 0 && events[i].at < events[i - 1].at) {
+        if (i > 0 && event->at < events[i - 1].at) {
             return FAIL(err, RONDO_ERR_INVALID, "the events are not in order of time");
+        }
+        if (event->kind != RONDO_SIM_JOIN && !is_there(sim, events, event)) {
+            return FAIL(err, RONDO_ERR_NOT_FOUND,
+                        "there is no node '%s' to %s after request %" PRIu64, event->node,
+                        event->kind == RONDO_SIM_FAIL ? "fail" : "return", event->at);
         }
     }
     return RONDO_OK;
@@ -51,7 +66,7 @@ static rondo_status check_events(const rondo_sim_event *events, size_t count, ui
 
 rondo_status rondo_sim_run(rondo_sim *sim, uint64_t requests, const rondo_sim_event *events,
                            size_t event_count, const rondo_progress *progress, rondo_error *err) {
-    rondo_status status = check_events(events, event_count, requests, err);
+    rondo_status status = check_events(sim, events, event_count, requests, err);
     uint64_t done = 0;
     size_t next = 0;
     while (status == RONDO_OK && (done < requests || next < event_count)) {

@@ -50,6 +50,9 @@ TEST(shares_predict_the_router_under_every_scheme) {
                                          "10.0.0.1:1 zone=a state=down\n10.0.0.2:1 zone=a\n"
                                          "10.0.0.3:1 zone=b state=draining\n10.0.0.4:1 zone=b\n"
                                          "10.0.0.5:1 zone=c\n"));
+        check_against_a_router(ring_with(rondo_scheme_name(i), "",
+                                         "10.0.0.1:1 state=down\n10.0.0.2:1\n"
+                                         "10.0.0.3:1 state=draining\n10.0.0.4:1\n10.0.0.5:1\n"));
     }
 }
 

@@ -235,13 +235,14 @@ TEST(bad_options_and_events_are_refused_and_a_run_can_be_stopped) {
     assert_fails(rondo_sim_new(ring, &(rondo_sim_options){.users = SIZE_MAX}, &sim, &error),
                  RONDO_ERR_LIMIT, "users");
     assert_ok(rondo_sim_new(ring, NULL, &sim, &error));
-    rondo_sim_event events[] = {{5, RONDO_SIM_FAIL, "c:1"}, {4, RONDO_SIM_JOIN, "a:1"}};
+    rondo_sim_event events[] = {
+        {5, RONDO_SIM_FAIL, "b:1"}, {4, RONDO_SIM_JOIN, "a:1"}, {6, RONDO_SIM_FAIL, "c:1"}};
     assert_fails(rondo_sim_run(sim, 9, events, 2, NULL, &error), RONDO_ERR_INVALID, "order");
     assert_fails(rondo_sim_run(sim, 4, events, 1, NULL, &error), RONDO_ERR_INVALID, "only 4");
-    assert_fails(rondo_sim_run(sim, 9, events, 1, NULL, &error), RONDO_ERR_NOT_FOUND, "c:1");
+    assert_fails(rondo_sim_run(sim, 9, events + 2, 1, NULL, &error), RONDO_ERR_NOT_FOUND, "c:1");
     assert_fails(rondo_sim_run(sim, 9, events + 1, 1, NULL, &error), RONDO_ERR_EXISTS, "a:1");
     assert_fails(rondo_sim_switch(sim, 2, false, &error), RONDO_ERR_NOT_FOUND, "server 2");
-    assert_int_equal(rondo_sim_count(sim, RONDO_POLICY_RING).served, 5 + 4);
+    assert_int_equal(rondo_sim_count(sim, RONDO_POLICY_RING).served, 4);
     assert_fails(rondo_sim_run(sim, UINT64_MAX, NULL, 0,
                                &(rondo_progress){watch, &(watcher){.stop_at = 3}}, &error),
                  RONDO_ERR_CANCELLED, "cancelled");

@@ -10,6 +10,8 @@
     "192.0.2.1:1 zone=a, 192.0.2.2:1 zone=b, 192.0.2.3:1 zone=c, 192.0.2.4:1 zone=d, "             \
     "192.0.2.5:1 zone=a, 192.0.2.6:1 zone=b, 192.0.2.7:1 zone=c, 192.0.2.8:1 state=down"
 
+static const rondo_key KEYS[] = {{"a", 1}, {"b", 1}, {"c", 1}, {"d", 1}, {"e", 1}};
+
 /* A story runs its steps while all is well, sums up what it saw, and frees what it made. */
 static rondo_status status;
 static uint64_t seen;
@@ -59,14 +61,19 @@ static void claim_and_build(rondo_draft *draft, rondo_ring **ring) {
     }
 }
 
-static pair make_rings(const char *scheme) {
-    pair made = {0};
+static rondo_draft *read_draft(const char *scheme, const char *servers) {
     rondo_draft *draft = NULL;
     if (STEP(rondo_draft_new(scheme, &draft, &error))) {
         rondo_draft_set_option(draft, "slots", "1024", NULL);
         rondo_draft_set_option(draft, "partitions", "32", NULL);
-        status = rondo_draft_read_list(draft, SERVERS, strlen(SERVERS), NULL, &error);
+        status = rondo_draft_read_list(draft, servers, strlen(servers), NULL, &error);
     }
+    return draft;
+}
+
+static pair make_rings(const char *scheme) {
+    pair made = {0};
+    rondo_draft *draft = read_draft(scheme, SERVERS);
     claim_and_build(draft, &made.ring);
     rondo_node node = {.address = "192.0.2.9:1", .weight = 1, .data = "x", .data_len = 1};
     (void)STEP(rondo_draft_add(draft, &node, &error));
@@ -102,19 +109,18 @@ static void editing_owners(const char *scheme) {
 }
 
 static void ask(rondo_router *router) {
-    static const rondo_key keys[] = {{"a", 1}, {"b", 1}, {"c", 1}, {"d", 1}, {"e", 1}};
     for (size_t replicas = 3; replicas <= 9; replicas += 6) {
         rondo_request request = {.replicas = replicas, .now_ms = 1};
         rondo_assignment assignment;
         rondo_explanation why;
-        rondo_index nodes[COUNT_OF(keys) * 9];
+        rondo_index nodes[COUNT_OF(KEYS) * 9];
         if (STEP(rondo_router_assign(router, "k", 1, &request, &assignment, &error))) {
             see(assignment.nodes[assignment.count - 1]);
         }
         if (STEP(rondo_router_explain(router, "k", 1, &request, &why, &error))) {
             see((double)why.walk_count);
         }
-        if (STEP(rondo_router_assign_batch(router, keys, COUNT_OF(keys), &request, nodes, NULL,
+        if (STEP(rondo_router_assign_batch(router, KEYS, COUNT_OF(KEYS), &request, nodes, NULL,
                                            &error))) {
             see(nodes[replicas + 1]);
         }
@@ -144,56 +150,102 @@ static void routing(const char *scheme) {
     release(rings);
 }
 
-static void analysing(const char *scheme) {
+static void balancing(const char *scheme) {
     pair rings = make_rings(scheme);
     rondo_balance *balance = NULL;
-    rondo_diff *exact = NULL;
-    rondo_diff *by_keys = NULL;
     (void)STEP(rondo_balance_new(rings.ring, NULL, &balance, &error));
+    (void)STEP(rondo_balance_add_keys(balance, KEYS, COUNT_OF(KEYS), &error));
     if (STEP(rondo_balance_test(balance, 100, NULL, &error))) {
         see(rondo_balance_summarize(balance)->most);
+        see((double)rondo_balance_share(balance, 0)->hits);
     }
+    rondo_balance_free(balance);
+    release(rings);
+}
+
+static void see_diff(const rondo_diff *diff) {
+    const rondo_diff_summary *summary = rondo_diff_summarize(diff);
+    see(summary->moved);
+    see(summary->least);
+    see(summary->lists_changed);
+    see((double)(summary->moves + summary->transfers));
+}
+
+static void comparing(const char *scheme) {
+    pair rings = make_rings(scheme);
+    rondo_diff *exact = NULL;
+    rondo_diff *by_keys = NULL;
     rondo_diff_options options = {.replicas = 3};
     if (STEP(rondo_diff_rings(rings.ring, rings.grown, &options, NULL, &exact, &error))) {
-        see(rondo_diff_summarize(exact)->lists_changed);
+        see_diff(exact);
     }
-    (void)STEP(rondo_diff_start(rings.ring, rings.grown, 1, &by_keys, &error));
-    (void)STEP(rondo_diff_add_keys(by_keys, &(rondo_key){"k", 1}, 1, NULL, NULL, &error));
-    (void)STEP(rondo_diff_finish(by_keys, &error));
-    rondo_balance_free(balance);
+    (void)STEP(rondo_diff_start(rings.ring, rings.grown, 4, &by_keys, &error));
+    for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
+        (void)STEP(rondo_diff_add_keys(by_keys, &KEYS[i], 1, NULL, NULL, &error));
+        if (STEP(rondo_diff_finish(by_keys, &error))) {
+            see_diff(by_keys);
+        }
+    }
     rondo_diff_free(exact);
     rondo_diff_free(by_keys);
     release(rings);
 }
 
-static void identifying(const char *scheme) {
-    static const rondo_sample samples[] = {{{"a", 1}, "192.0.2.1:1"}, {{"b", 1}, "192.0.2.2:1"}};
-    static const char servers[] = "192.0.2.1:1, 192.0.2.2:1";
-    rondo_draft *draft = NULL;
+/* Against slots without zones, where a node that is down makes the analyses build another ring. */
+static void sampling(const char *scheme) {
+    pair rings = make_rings(scheme);
+    rondo_draft *draft = read_draft("rondo", "192.0.2.1:1, 192.0.2.2:1, 192.0.2.3:1 state=down");
+    rondo_ring *other = NULL;
+    rondo_diff *sampled = NULL;
+    claim_and_build(draft, &other);
+    rondo_diff_options options = {.samples = 200};
+    if (STEP(rondo_diff_rings(rings.ring, other, &options, NULL, &sampled, &error))) {
+        see_diff(sampled);
+    }
+    rondo_diff_free(sampled);
+    rondo_ring_release(other);
+    rondo_draft_free(draft);
+    release(rings);
+}
+
+static void identify(const char *scheme, const char *servers, const char *second_node) {
+    rondo_sample samples[] = {{{"a", 1}, "192.0.2.1:1"}, {{"{b}", 3}, second_node}};
+    rondo_draft *draft = read_draft(scheme, servers);
     rondo_identification *found = NULL;
-    (void)STEP(rondo_draft_new(scheme, &draft, &error));
-    (void)STEP(rondo_draft_set_option(draft, "slots", "1024", &error));
-    (void)STEP(rondo_draft_read_list(draft, servers, strlen(servers), NULL, &error));
     if (STEP(rondo_identify(draft, samples, COUNT_OF(samples), NULL, &found, &error))) {
-        see((double)rondo_identify_summarize(found)->fits);
-        see((double)rondo_identify_summarize(found)->groups);
+        const rondo_candidate *candidate;
+        for (size_t i = 0; (candidate = rondo_identify_candidate(found, i)) != NULL; i++) {
+            see((double)(candidate->verdict + candidate->group + strlen(candidate->flags)));
+        }
     }
     rondo_identification_free(found);
     rondo_draft_free(draft);
+}
+
+static void telling_fits_apart(const char *scheme) {
+    identify(scheme, "192.0.2.1:1, 192.0.2.2:1", "192.0.2.2:1");
+}
+
+/* Nothing fits a stranger, so the list is tried again without its name. */
+static void finding_no_fit(const char *scheme) {
+    identify(scheme, "192.0.2.1:1 1 named", "192.0.2.99:1");
 }
 
 static void simulating(const char *scheme) {
     static const rondo_sim_event events[] = {{10, RONDO_SIM_FAIL, "192.0.2.1:1"},
                                              {20, RONDO_SIM_JOIN, "192.0.2.99:1"},
                                              {30, RONDO_SIM_RETURN, "192.0.2.1:1"}};
+    static const rondo_sim_options users[] = {{.users = 20, .skew = 1},
+                                              {.users = COUNT_OF(KEYS), .keys = KEYS}};
     pair rings = make_rings(scheme);
-    rondo_sim *sim = NULL;
-    (void)STEP(
-        rondo_sim_new(rings.ring, &(rondo_sim_options){.users = 20, .skew = 1}, &sim, &error));
-    if (STEP(rondo_sim_run(sim, 50, events, COUNT_OF(events), NULL, &error))) {
-        see((double)rondo_sim_count(sim, RONDO_POLICY_BOUNDED).reached_data);
+    for (size_t i = 0; i < COUNT_OF(users); i++) {
+        rondo_sim *sim = NULL;
+        (void)STEP(rondo_sim_new(rings.ring, &users[i], &sim, &error));
+        if (STEP(rondo_sim_run(sim, 50, events, COUNT_OF(events), NULL, &error))) {
+            see((double)rondo_sim_count(sim, RONDO_POLICY_BOUNDED).reached_data);
+        }
+        rondo_sim_free(sim);
     }
-    rondo_sim_free(sim);
     release(rings);
 }
 
@@ -215,8 +267,11 @@ TEST(routers) {
 }
 
 TEST(analyses) {
-    in_each_layout(analysing);
-    fail_each_allocation(identifying, "rondo");
+    in_each_layout(balancing);
+    in_each_layout(comparing);
+    fail_each_allocation(sampling, "ketama");
+    fail_each_allocation(telling_fits_apart, "rondo");
+    fail_each_allocation(finding_no_fit, "rondo");
 }
 
 TEST(simulations) {
