@@ -7,7 +7,8 @@
 #define ADD_A_HEADER "add a header row such as address,weight"
 
 enum {
-    SURVEYED_ROWS = 32, /* a header is among these */
+    SURVEYED_ROWS = 32,       /* a header is among these */
+    SURVEYED_COMMENTS = 1000, /* which do not count as rows */
     LEAST_GUESSED_PORT = 1024,
     MOST_GUESSED_WEIGHT = 79
 };
@@ -41,11 +42,13 @@ static bool any_cell(const row_scanner *row, bool (*test)(const char *text)) {
     return false;
 }
 
-/* A spreadsheet's errors begin as comments do, but stand in a server's row. */
+static bool is_failed_formula(const char *cell) {
+    return cell[0] == '#' &&
+           rondo_word_is_in(cell, "#DIV/0! #N/A #NAME? #NULL! #NUM! #REF! #VALUE!");
+}
+
 static bool is_comment(const row_scanner *row) {
-    const char *first = row->cells[0];
-    return first[0] == '#' &&
-           !rondo_word_is_in(first, "#DIV/0! #N/A #NAME? #NULL! #NUM! #REF! #VALUE!");
+    return row->cells[0][0] == '#' && !is_failed_formula(row->cells[0]);
 }
 
 /* A comment, a rule drawn under the header, a sum, or Excel's hint of the separator. */
@@ -88,7 +91,7 @@ static bool has_separator(const char *text) {
 
 static rondo_status survey_rows(row_scanner *rows, survey *found) {
     rondo_status status = RONDO_OK;
-    for (size_t i = 0;
+    for (size_t i = 0, comments = 0;
          i < SURVEYED_ROWS && (status = rondo_rows_next(rows, NULL)) == RONDO_OK && rows->width > 0;
          i++) {
         unsigned score = header_score(rows);
@@ -97,7 +100,7 @@ static rondo_status survey_rows(row_scanner *rows, survey *found) {
             found->header_line = rows->line;
         }
         found->split_rows += rows->next_column > 1 && !has_separator(rows->cells[0]);
-        i -= is_comment(rows);
+        i -= is_comment(rows) && comments++ < SURVEYED_COMMENTS;
     }
     return status;
 }
@@ -138,13 +141,13 @@ static rondo_status read_header(const row_scanner *row, table *shape, rondo_erro
     for (size_t field = 0; field < FIELD_COUNT; field++) {
         shape->columns[field] = choices[field].strength > 0 ? choices[field].column : no_column;
     }
-    shape->width = row->next_column;
+    /* Cells past the last title are notes, unless they could be the weights. */
+    shape->width = choices[FIELD_WEIGHT].strength > 0 ? row->next_column : row->width;
     memcpy(shape->address_title, choices[FIELD_ADDRESS].title, sizeof shape->address_title);
     return rondo_titles_check(choices, err);
 }
 
-/* Without a header: `[name] address [weight [name]]`, where the address may be a host and a port.
- */
+/* Without a header: `[name] address [port] [weight [name]]`. */
 static rondo_status guess_columns(const row_scanner *row, table *shape, rondo_error *err) {
     for (size_t field = 0; field < FIELD_COUNT; field++) {
         shape->columns[field] = no_column;
@@ -194,6 +197,10 @@ static rondo_status read_server(list_reader *reader, const row_scanner *row, con
     for (size_t field = 0; field < FIELD_COUNT; field++) {
         entry.fields[field] = row_cell(row, shape->columns[field]);
         is_note &= entry.fields[field][0] == '\0';
+        if (is_failed_formula(entry.fields[field])) {
+            return FAIL(reader->err, RONDO_ERR_INVALID, "'%s' is a formula that failed; repair it",
+                        entry.fields[field]);
+        }
     }
     const char *address = entry.fields[FIELD_ADDRESS];
     bool is_header_again = shape->header_line != 0 && strcmp(address, shape->address_title) == 0;

@@ -64,7 +64,8 @@ static rondo_status finish(directive_scanner *in, directive *found, rondo_error 
         found->ending = take(in);
     }
     if (found->count > 0 && found->ending != ';' && found->ending != '{') {
-        return FAIL(err, RONDO_ERR_INVALID, "'%.64s' does not end; add a ';'", found->words[0]);
+        return FAIL(err, RONDO_ERR_INVALID, "'%.64s' does not end; add a ';'%s", found->words[0],
+                    in->depth > 0 ? "" : ", or give the file's --format if it is not nginx's");
     }
     if (found->ending == '\0' && in->depth > 0) {
         return FAIL(err, RONDO_ERR_INVALID, "the file ends inside a block; add a '}'");

@@ -32,6 +32,7 @@ static bool has_extension(const format *candidate, const char *extension) {
     return false;
 }
 
+/* NULL if the extension says nothing. */
 static const format *format_of_file(const char *source) {
     const char *dot = source == NULL ? NULL : strrchr(source, '.');
     for (size_t i = 0; dot != NULL && i < COUNT_OF(formats); i++) {
@@ -39,7 +40,7 @@ static const format *format_of_file(const char *source) {
             return &formats[i];
         }
     }
-    return &formats[0];
+    return NULL;
 }
 
 static const format *format_named(const char *name, rondo_error *err) {
@@ -72,11 +73,17 @@ static rondo_status read_plain(list_reader *reader, const char *source) {
     if (status != RONDO_OK) {
         return status;
     }
-    return rondo_draft_read_list(reader->draft, reader->text, reader->len, source, reader->err);
+    status = rondo_draft_read_list(reader->draft, reader->text, reader->len, source, reader->err);
+    bool was_assumed = reader->request->format == NULL && format_of_file(source) == NULL;
+    if (status == RONDO_ERR_INVALID && was_assumed && source != NULL && reader->err != NULL) {
+        rondo_error cause = *reader->err;
+        return FAIL(reader->err, status, "%s (if this is not a plain list, give its --format)",
+                    cause.message);
+    }
+    return status;
 }
 
 static rondo_status read_other(list_reader *reader, const format *chosen, const char *source) {
-
     rondo_status status = chosen->read(reader);
     if (status == RONDO_OK && rondo_draft_count(reader->draft) == 0) {
         reader->line = 0;
@@ -102,7 +109,7 @@ rondo_status rondo_list_read(const char *text, size_t len, const char *source,
     *out = NULL;
     const format *chosen =
         request->format != NULL ? format_named(request->format, err) : format_of_file(source);
-    if (chosen == NULL) {
+    if (chosen == NULL && request->format != NULL) {
         return RONDO_ERR_INVALID;
     }
     list_reader reader = {.text = len == 0 ? "" : text, .len = len, .request = request, .err = err};
@@ -114,8 +121,9 @@ rondo_status rondo_list_read(const char *text, size_t len, const char *source,
         reader.len -= bom;
         drop_fence(&reader);
     }
-    rondo_status status = is_text && chosen->read != NULL ? read_other(&reader, chosen, source)
-                                                          : read_plain(&reader, source);
+    bool is_plain = !is_text || chosen == NULL || chosen->read == NULL;
+    rondo_status status =
+        is_plain ? read_plain(&reader, source) : read_other(&reader, chosen, source);
     if (status == RONDO_OK) {
         *out = reader.draft;
     } else {

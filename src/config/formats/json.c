@@ -131,10 +131,10 @@ static rondo_status add_servers(list_reader *reader, json_t *list) {
     return status;
 }
 
-static bool is_list_key(const char *key) {
+static bool is_list(const char *key, const json_t *value) {
     word_buffer simple;
     rondo_title_simplify(simple, key);
-    return rondo_word_is_in(simple, LIST_KEYS);
+    return rondo_word_is_in(simple, LIST_KEYS) && !json_is_number(value);
 }
 
 /* What `holder` has under a key such as "servers", or NULL. */
@@ -142,14 +142,45 @@ static json_t *list_in(json_t *holder) {
     const char *key;
     json_t *value;
     json_object_foreach(holder, key, value) {
-        if (is_list_key(key) && !json_is_number(value)) {
+        if (is_list(key, value)) {
             return value;
         }
     }
     return NULL;
 }
 
+/* Where `holder` has several lists, such as "servers" and "peers", the request must choose. */
+static rondo_status add_held_servers(list_reader *reader, json_t *holder) {
+    pool_census lists = {0};
+    json_t *chosen = list_in(holder);
+    const char *key;
+    json_t *value;
+    json_object_foreach(holder, key, value) {
+        if (is_list(key, value) && rondo_pools_add(&lists, reader, key)) {
+            chosen = value;
+        }
+    }
+    rondo_status status = lists.count > 1 ? rondo_pools_check(&lists, reader, "list") : RONDO_OK;
+    return status == RONDO_OK ? add_servers(reader, chosen) : status;
+}
+
 /* ---- Settings beside a list ---- */
+
+/* Beside servers that have their own, a port is just where the file's program listens. */
+static rondo_status refuse_shared_port(list_reader *reader, json_t *holder) {
+    title_choice choices[FIELD_COUNT] = {{0}};
+    choose_titles(holder, choices);
+    const char *title = choices[FIELD_PORT].title;
+    for (size_t i = 0; title != NULL && i < rondo_draft_count(reader->draft); i++) {
+        const char *address = rondo_draft_node(reader->draft, i)->address;
+        if (!rondo_looks_like_server(address)) {
+            return FAIL(reader->err, RONDO_ERR_UNSUPPORTED,
+                        "'%.64s' may be meant for '%s'; write the port in each server's address",
+                        title, address);
+        }
+    }
+    return RONDO_OK;
+}
 
 static const char *option_called(const char *simple) {
     for (size_t i = 0; rondo_option(i) != NULL; i++) {
@@ -197,7 +228,10 @@ static rondo_status read_holder(list_reader *reader, json_t *holder) {
     if (status == RONDO_OK) {
         status = read_settings(reader, json_object_get(holder, "options"), same_scheme);
     }
-    return status == RONDO_OK ? add_servers(reader, list_in(holder)) : status;
+    if (status == RONDO_OK) {
+        status = add_held_servers(reader, holder);
+    }
+    return status == RONDO_OK ? refuse_shared_port(reader, holder) : status;
 }
 
 /* ---- Finding the list ---- */
@@ -243,6 +277,9 @@ static rondo_status read_root(list_reader *reader, json_t *root) {
 rondo_status rondo_read_json(list_reader *reader) {
     json_error_t problem;
     json_t *root = json_loadb(reader->text, reader->len, JSON_REJECT_DUPLICATES, &problem);
+    if (root == NULL && problem.text[0] == '\0') {
+        return FAIL_NO_MEMORY(reader->err); /* the one failure that Jansson does not describe */
+    }
     if (root == NULL) {
         reader->line = problem.line > 0 ? (size_t)problem.line : 0;
         return FAIL(reader->err, RONDO_ERR_INVALID, "not valid JSON: %s, at column %d",

@@ -84,6 +84,10 @@ static rondo_status add_server(list_reader *reader, const char *text) {
     word_buffer host;
     word_buffer name;
     size_t len = strcspn(text, " \t");
+    if (len >= sizeof host) {
+        return FAIL(reader->err, RONDO_ERR_LIMIT, "'%.32s...' is longer than the limit of %d bytes",
+                    text, RONDO_MAX_NAME_BYTES);
+    }
     rondo_word_copy(host, text, len);
     rondo_word_copy(name, text + len, strlen(text + len));
     const char *weight = cut_last(host, ':');

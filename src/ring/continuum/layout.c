@@ -79,6 +79,11 @@ static rondo_status build(rondo_ring *ring, rondo_error *err) {
     if (rules.count == COUNT_BUDGET) {
         ring->no_keys_advice = "all nodes share the ring's copies, so raise --copies";
     }
+    if (rondo_ring_key_hash(ring) == RONDO_HASH_CRC32 && draft->count > 1) {
+        rondo_error_set(rondo_ring_next_warning(ring), RONDO_OK,
+                        "key-hash crc32 has only 15 bits, so nearly every key goes to one node, "
+                        "as it does in the client; choose another hash in both");
+    }
     continuum_member *members = malloc(draft->count * sizeof *members);
     if (members == NULL) {
         return FAIL_NO_MEMORY(err);

@@ -11,7 +11,6 @@
 #include "ring/ring.h"
 
 enum {
-
     SCAN_ARCS = 3 /* compared at once, without a branch */
 };
 
