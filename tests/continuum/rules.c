@@ -178,6 +178,26 @@ TEST(an_address_that_the_client_cannot_take_is_refused) {
     assert_fails(try_list("dalli", "a:011"), RONDO_ERR_UNSUPPORTED, "leading zero");
 }
 
+static void check_owners(const char *scheme, const char *list, const char *owners) {
+    rondo_ring *ring = ring_of(scheme, list);
+    for (size_t i = 0; owners[i] != '\0'; i++) {
+        char key[32];
+        size_t len = (size_t)snprintf(key, sizeof key, "key:%zu", i);
+        assert_int_equal(rondo_ring_owner(ring, key, len), owners[i] - '0');
+    }
+    rondo_ring_release(ring);
+}
+
+/* The answers of spymemcached 2.12.3 and of npm's hashring 3.2.0, for the keys key:0 and on. */
+TEST(odd_addresses_and_weights_place_keys_as_recorded) {
+    check_owners(
+        "spymemcached", "10.0.0.1:11211 2,10.0.0.2:11211 0,10.0.0.3:11212 3,10.0.0.4:11211 1",
+        "22003220320332000230000222222022230300322020022202000200300222302223302222232202");
+    check_owners(
+        "node-hashring", "cache-a 1.5,[2001:db8::2]:11211 0.25,/run/c.sock 1,Cache-D:11211 2.75",
+        "33333333300033303022303033302000333303333303330003223032202033333220210323022223");
+}
+
 /* ---- Weights and limits ---- */
 
 TEST(a_weight_that_the_client_would_misread_is_refused) {
@@ -266,6 +286,18 @@ TEST(only_hashes_that_the_client_has_are_offered) {
     rondo_draft_free(draft);
 }
 
+TEST(a_hash_that_reaches_one_node_is_warned_of) {
+    rondo_draft *draft;
+    rondo_ring *ring;
+    assert_ok(rondo_draft_new("libmemcached", &draft, &error));
+    assert_ok(rondo_draft_set_option(draft, "key-hash", "crc32", &error));
+    assert_ok(rondo_draft_read_list(draft, "a\nb", 3, NULL, &error));
+    assert_ok(rondo_ring_build(draft, &ring, &error));
+    assert_non_null(strstr(rondo_ring_warning(ring, 0), "only 15 bits"));
+    rondo_ring_release(ring);
+    rondo_draft_free(draft);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_order_walks_forwards_from_the_next_point),
@@ -274,6 +306,7 @@ int main(void) {
         cmocka_unit_test(a_name_moves_keys_only_where_the_client_has_names),
         cmocka_unit_test(equal_stems_are_refused),
         cmocka_unit_test(an_address_that_the_client_cannot_take_is_refused),
+        cmocka_unit_test(odd_addresses_and_weights_place_keys_as_recorded),
         cmocka_unit_test(a_weight_that_the_client_would_misread_is_refused),
         cmocka_unit_test(a_node_without_points_is_in_no_order_and_is_warned_of),
         cmocka_unit_test(erlang_ketama_can_leave_every_node_without_points),
@@ -281,6 +314,7 @@ int main(void) {
         cmocka_unit_test(the_longest_labels_fit),
         cmocka_unit_test(too_many_points_are_refused_with_the_figure),
         cmocka_unit_test(only_hashes_that_the_client_has_are_offered),
+        cmocka_unit_test(a_hash_that_reaches_one_node_is_warned_of),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
