@@ -2,7 +2,8 @@
 #ifndef RONDO_TESTS_PARTITIONS_VECTORS_H
 #define RONDO_TESTS_PARTITIONS_VECTORS_H
 
-#include <stdbool.h>
+#include <rondo/base.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +48,12 @@ static inline void open_vectors(vectors *table, const char *name) {
 /* `-` reads as 0. */
 static inline size_t number_in(const vectors *table, size_t column) {
     return strtoul(table->column[column], NULL, 10);
+}
+
+/* `-` reads as empty. */
+static inline rondo_key text_in(const vectors *table, size_t column) {
+    const char *text = strcmp(table->column[column], "-") == 0 ? "" : table->column[column];
+    return (rondo_key){text, strlen(text)};
 }
 
 #endif

@@ -79,7 +79,7 @@ static bool has_header(reader in, size_t count) {
     for (size_t i = 0; i < COUNT_OF(titles); i++) {
         titled |= text_is_word(first.bytes, first.len, titles[i]);
     }
-    return titled && is_power_of_two(count - 1);
+    return titled && !is_power_of_two(count) && is_power_of_two(count - 1);
 }
 
 rondo_status rondo_chash_read(const char *text, size_t len, const char *source, rondo_chash **out,

@@ -1,0 +1,7 @@
+rondo_add_test(sha1 LABEL partitions SOURCES sha1.c PACKAGES libcrypto)
+rondo_add_test(chash LABEL partitions SOURCES chash.c)
+rondo_add_test(owners_file LABEL partitions SOURCES owners_file.c)
+rondo_add_test(riak_ring LABEL partitions SOURCES ring.c)
+rondo_add_test(claim LABEL partitions SOURCES claim.c)
+rondo_add_test(claim_allocations LABEL partitions SOURCES allocations.c LINKS failing_allocator)
+rondo_add_pytest(partitions_command LABEL partitions FILES test_partitions.py)
