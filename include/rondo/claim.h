@@ -34,7 +34,7 @@ typedef struct rondo_plan {
     const rondo_chash *before; /* NULL for a claim from nothing, which has no transfers */
     const rondo_chash *owners;
 
-    const uint32_t *transfers; /* the positions whose owner changes, ascending */
+    const uint32_t *transfers; /* the positions that go to another node, ascending */
     size_t transfer_count;
     size_t least_transfers; /* what balance alone needs; spacing can force more */
     size_t zone_transfers;  /* how many of the transfers are made for zone spacing */
@@ -54,6 +54,7 @@ typedef struct rondo_plan {
 /*
  * Plan new owners for the nodes of `draft`, starting from its recorded owners if it has any. The
  * caller frees the plan; on failure `*out` is NULL. A goal that cannot be met is a warning.
+ * An owner recorded by its address keeps its partitions when its node is given a name.
  *
  * Zone spacing gives way to keep the plan within `max_transfers`, and a later claim carries on
  * from there. Balance and node spacing never do: a plan that needs more for them has a warning.

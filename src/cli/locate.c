@@ -123,20 +123,34 @@ static int answer_all(const cli_args *args, locator *job) {
 
 /* ---- With owners ---- */
 
-static int mark_down(const cli_args *args, locator *job) {
-    for (size_t i = 0; i < rondo_ring_count(job->ring); i++) {
-        job->up[i] = rondo_ring_node(job->ring, i)->state == RONDO_UP;
-    }
-    const char *name;
-    for (size_t at = 0; (name = cli_next_value(args, "down", &at)) != NULL;) {
-        rondo_index node = rondo_draft_find(rondo_ring_draft(job->ring), name);
+/* A node's name, or else several with commas between them. */
+static int mark_down(const cli_args *args, locator *job, const char *names) {
+    const rondo_draft *draft = rondo_ring_draft(job->ring);
+    do {
+        size_t len = rondo_draft_find(draft, names) != RONDO_NO_NODE ? strlen(names) : strcspn(names, ",");
+        char name[RONDO_MAX_NAME_BYTES + 2];
+        snprintf(name, sizeof name, "%.*s", (int)len, names);
+        rondo_index node = rondo_draft_find(draft, name);
         if (node == RONDO_NO_NODE) {
-            return cli_fail("--down: %s has no node '%s'; give one node to each --down",
+            return cli_fail("--down: %s has no node '%s'; give a node's name, or its address",
                             cli_ring_name(args), name);
         }
         job->up[node] = false;
-    }
+        names += len;
+    } while (*names++ == ',');
     return CLI_OK;
+}
+
+static int learn_who_is_up(const cli_args *args, locator *job) {
+    for (size_t i = 0; i < rondo_ring_count(job->ring); i++) {
+        job->up[i] = rondo_ring_node(job->ring, i)->state == RONDO_UP;
+    }
+    int status = CLI_OK;
+    const char *names;
+    for (size_t at = 0; status == CLI_OK && (names = cli_next_value(args, "down", &at)) != NULL;) {
+        status = mark_down(args, job, names);
+    }
+    return status;
 }
 
 static int locate_on_ring(const cli_args *args, locator *job) {
@@ -145,7 +159,7 @@ static int locate_on_ring(const cli_args *args, locator *job) {
     if (status == CLI_OK) {
         job->ring = ring;
         job->chash = rondo_draft_owners(rondo_ring_draft(ring));
-        status = mark_down(args, job);
+        status = learn_who_is_up(args, job);
     }
     if (status == CLI_OK) {
         status = answer_all(args, job);

@@ -1,29 +1,25 @@
 #include "cli/owners.h"
 
+#include "cli/input.h"
 #include "cli/ring_source.h"
-#include "config/file.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     MAX_OWNERS_BYTES = 1 << 28 /* the most partitions, with names of 15 bytes */
 };
 
 static int read_chash(const char *path, rondo_chash **owners) {
-    const char *file = strcmp(path, "-") == 0 ? "/dev/stdin" : path;
     char *text = NULL;
     size_t len = 0;
     rondo_error err;
-    rondo_status status = rondo_file_read(file, MAX_OWNERS_BYTES, &text, &len, &err);
-    if (status == RONDO_OK && len > MAX_OWNERS_BYTES) {
-        status = rondo_error_set(&err, RONDO_ERR_LIMIT, "%s is longer than the limit of %d MiB", path,
-                                 MAX_OWNERS_BYTES >> 20);
-    } else if (status == RONDO_OK) {
-        status = rondo_chash_read(text, len, path, owners, &err);
+    int status = cli_input_read(path, MAX_OWNERS_BYTES, &text, &len);
+    if (status == CLI_OK &&
+        rondo_chash_read(text, len, cli_input_name(path), owners, &err) != RONDO_OK) {
+        status = cli_fail_with(&err);
     }
     free(text);
-    return status == RONDO_OK ? CLI_OK : cli_fail_with(&err);
+    return status;
 }
 
 static rondo_status add_members(rondo_draft *draft, const rondo_chash *owners, rondo_error *err) {
@@ -42,7 +38,7 @@ int cli_read_owners(const char *path, rondo_draft *draft) {
     if (status == CLI_OK &&
         (rondo_draft_set_owners(draft, owners, &err) != RONDO_OK ||
          (rondo_draft_count(draft) == 0 && add_members(draft, owners, &err) != RONDO_OK))) {
-        status = cli_fail("%s: %s", path, err.message);
+        status = cli_fail("%s: %s", cli_input_name(path), err.message);
     }
     rondo_chash_release(owners);
     return status;

@@ -15,7 +15,15 @@ static void compress(uint32_t state[SHA1_WORDS], const uint8_t *block) {
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         words[i] = __builtin_bswap32(load_u32(block + 4 * i));
     }
-    SHA1_COMPRESS(uint32_t, state, words);
+    uint32_t next[SHA1_WORDS];
+    memcpy(next, state, sizeof next);
+    UNROLL
+    for (int round = 0; round < SHA1_ROUNDS; round++) {
+        SHA1_ROUND(uint32_t, round, next, words, (void));
+    }
+    for (size_t i = 0; i < SHA1_WORDS; i++) {
+        state[i] += next[i];
+    }
 }
 
 void rondo_sha1_append(rondo_sha1 *prefix, const void *bytes, size_t len) {

@@ -1,5 +1,6 @@
 #include "hash/sha1_instructions.h"
 
+#include "hash/bytes.h"
 #include "hash/sha1_message.h"
 
 #if defined(__x86_64__)
@@ -30,7 +31,7 @@ WITH_SHA ALWAYS_INLINE registers compress(registers before, __m128i words[4]) {
     const __m128i reversed = _mm_set_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     __m128i abcd = before.abcd;
     __m128i earlier = abcd;
-#pragma GCC unroll 20
+    UNROLL
     for (int step = 0; step < 20; step++) {
         __m128i *next = &words[step % 4];
         *next = step < 4 ? _mm_shuffle_epi8(*next, reversed)
@@ -48,16 +49,54 @@ WITH_SHA ALWAYS_INLINE registers compress(registers before, __m128i words[4]) {
     return (registers){_mm_add_epi32(abcd, before.abcd), _mm_sha1nexte_epu32(earlier, before.e)};
 }
 
+/* Bytes `from` to `from + 15` of `bytes`, which has zeros on either side. */
+WITH_SHA ALWAYS_INLINE __m128i window_of(__m128i bytes, ptrdiff_t from) {
+    /* Each byte's number, or a top bit for a zero. */
+    static const int64_t picks[] = {-1, -1, 0x0706050403020100, 0x0F0E0D0C0B0A0908, -1, -1};
+    from = from < -16 ? -16 : from > 16 ? 16 : from;
+    return _mm_shuffle_epi8(bytes, _mm_loadu_si128((const void *)((const char *)picks + 16 + from)));
+}
+
+/* The same of a key, by loads that stay inside it. */
+WITH_SHA ALWAYS_INLINE __m128i window_of_key(const uint8_t *key, size_t len, ptrdiff_t from) {
+    if (len < 16) {
+        uint64_t high = len > 8 ? load_last(key, len, len - 8) : 0;
+        uint64_t low = load_short(key, min_size(len, 8));
+        return window_of(_mm_set_epi64x((long long)high, (long long)low), from);
+    }
+    size_t nearest = min_size(from < 0 ? 0 : (size_t)from, len - 16);
+    return window_of(_mm_loadu_si128((const void *)(key + nearest)), from - (ptrdiff_t)nearest);
+}
+
+/* As sha1_block(), in registers: loading what was just stored in pieces costs more than hashing. */
+WITH_SHA ALWAYS_INLINE void load_block(const sha1_message *message, size_t at, __m128i words[4]) {
+    size_t len = message->key_end - message->key_at;
+    ptrdiff_t from = (ptrdiff_t)(at - message->key_at);
+    if (sha1_is_inside_key(message, at)) {
+        memcpy(words, message->key + from, SHA1_BLOCK_BYTES);
+        return;
+    }
+    uint32_t count = message->prefix->counts_key ? __builtin_bswap32((uint32_t)len) : 0;
+    UNROLL
+    for (int i = 0; i < 4; i++, from += 16) {
+        words[i] = window_of_key(message->key, len, from) |
+                   window_of(_mm_cvtsi32_si128((int)count), from + 4) |
+                   window_of(_mm_cvtsi32_si128(0x80), from - (ptrdiff_t)len);
+        if (at == 0) {
+            words[i] |= _mm_loadu_si128((const __m128i *)message->prefix->tail + i);
+        }
+    }
+    if (at + SHA1_BLOCK_BYTES == message->end) {
+        words[3] = _mm_insert_epi64(words[3], (long long)__builtin_bswap64(message->bits), 1);
+    }
+}
+
 WITH_SHA ALWAYS_INLINE registers digest_of(const rondo_sha1 *prefix, const void *key, size_t len) {
     sha1_message message = sha1_message_of(prefix, key, len);
     registers state = start_of(prefix);
     for (size_t at = 0; at < message.end; at += SHA1_BLOCK_BYTES) {
-        uint8_t room[SHA1_BLOCK_BYTES];
-        const __m128i *block = (const __m128i *)sha1_block(&message, at, room);
         __m128i words[4];
-        for (int i = 0; i < 4; i++) {
-            words[i] = _mm_loadu_si128(block + i);
-        }
+        load_block(&message, at, words);
         state = compress(state, words);
     }
     return state;
@@ -74,7 +113,7 @@ WITH_SHA static NEVER_INLINE uint64_t one(const rondo_sha1 *prefix, const void *
     return top_of(digest_of(prefix, key, len));
 }
 
-/* A message of one block is put together in registers, by loads that touch only the key. */
+/* Masked loads put a message of one block together more quickly still. */
 WITH_MASKS static uint64_t one_masked(const rondo_sha1 *prefix, const void *key, size_t len) {
     sha1_message message = sha1_message_of(prefix, key, len);
     if (message.end > SHA1_BLOCK_BYTES) {
@@ -126,7 +165,7 @@ static void compress(uint32_t state[SHA1_WORDS], const uint8_t *block) {
     uint32x4_t abcd = vld1q_u32(state);
     uint32_t e = state[4];
     uint32x4_t words[4];
-#pragma GCC unroll 20
+    UNROLL
     for (int step = 0; step < 20; step++) {
         uint32x4_t *next = &words[step % 4];
         *next = step < 4 ? vreinterpretq_u32_u8(vrev32q_u8(vld1q_u8(block + 16 * step)))

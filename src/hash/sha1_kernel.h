@@ -72,23 +72,42 @@ KERNEL_TARGET ALWAYS_INLINE void KERNEL(drop_block)(KERNEL(word_queue) * queue) 
     queue->count -= 16;
 }
 
-/* `ends` is where each lane's key ends, counted from this block; a lane past that is left alone. */
-KERNEL_TARGET static NEVER_INLINE void KERNEL(compress_block)(VECTOR state[SHA1_WORDS],
-                                                              const VECTOR block[16],
-                                                              SIGNED_VECTOR ends,
-                                                              const VECTOR bits[2]) {
-    VECTOR words[16];
-    VECTOR next[SHA1_WORDS];
-    SIGNED_VECTOR is_last = (ends + 8) >> 6 == 0;
-    for (int i = 0; i < 16; i++) {
-        words[i] = i < 14 ? block[i] : block[i] | (bits[i - 14] & (VECTOR)is_last);
+/* Ways that take their rounds in turn. With SSE2's two-operand instructions, a second one spills. */
+#undef ABREAST
+#define ABREAST (LANES > 4 ? 2 : 1)
+
+/* Hash a block of ABREAST ways, whose keys start `key_at` into it. Ended lanes are left alone. */
+KERNEL_TARGET static NEVER_INLINE void KERNEL(compress_block)(VECTOR states[][SHA1_WORDS],
+                                                              VECTOR blocks[][16 + ROW_WORDS],
+                                                              const SIGNED_VECTOR lengths[],
+                                                              int32_t key_at, VECTOR bits[][2]) {
+    VECTOR words[ABREAST][16];
+    VECTOR next[ABREAST][SHA1_WORDS];
+    UNROLL
+    for (int way = 0; way < ABREAST; way++) {
+        VECTOR is_last = (VECTOR)((lengths[way] + key_at + 8) >> 6 == 0);
+        UNROLL
+        for (int i = 0; i < 16; i++) {
+            words[way][i] = i < 14 ? blocks[way][i] : blocks[way][i] | (bits[way][i - 14] & is_last);
+        }
+        UNROLL
+        for (int i = 0; i < SHA1_WORDS; i++) {
+            next[way][i] = states[way][i];
+        }
     }
-    for (int i = 0; i < SHA1_WORDS; i++) {
-        next[i] = state[i];
+    UNROLL
+    for (int round = 0; round < SHA1_ROUNDS; round++) {
+        UNROLL
+        for (int way = 0; way < ABREAST; way++) {
+            SHA1_ROUND(VECTOR, round, next[way], words[way], SETTLE_VECTOR);
+        }
     }
-    SHA1_COMPRESS(VECTOR, next, words);
-    for (int i = 0; i < SHA1_WORDS; i++) {
-        state[i] = KERNEL(choose)(ends + 8 < 0, state[i], next[i]);
+    UNROLL
+    for (int way = 0; way < ABREAST; way++) {
+        UNROLL
+        for (int i = 0; i < SHA1_WORDS; i++) {
+            states[way][i] += next[way][i] & (VECTOR)(lengths[way] + key_at + 8 >= 0);
+        }
     }
 }
 
@@ -121,12 +140,12 @@ KERNEL_TARGET static void KERNEL(hash_group)(const lanes_group *group, void *res
                 KERNEL(put_zeros)(&queue);
             }
         }
-        for (int way = 0; way < WAYS; way++) {
-            SIGNED_VECTOR ends = lengths[way] + ((int32_t)shortest.key_at - (int32_t)at);
-            for (int part = 0; part < FETCH_PARTS / WAYS; part++) {
-                KERNEL(fetch_part)(group->next, at, (size_t)(way * FETCH_PARTS / WAYS + part));
+        int32_t key_at = (int32_t)shortest.key_at - (int32_t)at;
+        for (size_t way = 0; way < WAYS; way += ABREAST) {
+            for (size_t part = 0; part < ABREAST * FETCH_PARTS / WAYS; part++) {
+                KERNEL(fetch_part)(group->next, at, way * FETCH_PARTS / WAYS + part);
             }
-            KERNEL(compress_block)(states[way], queue.words[way], ends, bits[way]);
+            KERNEL(compress_block)(&states[way], &queue.words[way], &lengths[way], key_at, &bits[way]);
         }
         KERNEL(drop_block)(&queue);
     }

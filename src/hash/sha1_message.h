@@ -37,9 +37,13 @@ ALWAYS_INLINE void sha1_place(uint8_t *block, size_t at, const uint8_t *bytes, s
     }
 }
 
+ALWAYS_INLINE bool sha1_is_inside_key(const sha1_message *message, size_t at) {
+    return at >= message->key_at && at + SHA1_BLOCK_BYTES <= message->key_end;
+}
+
 /* The block at offset `at`: inside the key if it can be, else put together in `block`. */
 ALWAYS_INLINE const uint8_t *sha1_block(const sha1_message *message, size_t at, uint8_t *block) {
-    if (at >= message->key_at && at + SHA1_BLOCK_BYTES <= message->key_end) {
+    if (sha1_is_inside_key(message, at)) {
         return message->key + (at - message->key_at);
     }
     if (at == 0) {

@@ -151,11 +151,16 @@ def test_claim_warns_of_a_missed_goal_and_succeeds(rondo):
     assert "it takes 4 nodes, and the ring has 3" in plan
 
 
-def test_claim_refuses_to_move_everything_for_a_mix_up_of_names(rondo):
-    rondo.file("owners.txt", lines(f"192.0.2.{n}:1" for n in range(4)))
-    rondo.file("nodes.txt", lines(f"192.0.2.{n}:1 1 db{n}" for n in range(4)))
-    message = rondo.fails("partitions", "claim", "--owners", "owners.txt", "--servers", "nodes.txt")
-    assert "'192.0.2.0:1' is the address of node 'db0'" in message
+def test_an_owner_recorded_by_address_keeps_its_partitions_under_a_name(rondo):
+    order = [2, 0, 3, 1]
+    owners, plan = claim(rondo, lines(f"192.0.2.{n}:1" for n in order),
+                         lines(f"192.0.2.{n}:1 1 db{n}" for n in range(4)))
+    assert owners == lines(f"db{n}" for n in order)
+    assert "0 transfers" in plan and "192.0.2" not in plan
+
+
+def test_claim_warns_when_no_owner_is_a_node(rondo):
+    assert "so every partition moves" in claim(rondo, STRIPED, "A\nB\nC\nD\n")[1]
 
 
 # ---- show, and stored rings ----

@@ -120,7 +120,7 @@ static int show(const cli_args *args) {
 
 static const cli_option locate_options[] = {
     {"replicas", "N", "partitions for each key (3)", false},
-    {"down", "NODE", "suppose that this node is down", true},
+    {"down", "NODE,...", "suppose that these nodes are down", true},
     {"json", NULL, "print a JSON object on each line", false},
     {0},
 };

@@ -74,9 +74,14 @@ static int name_against_member(const void *name, const void *member) {
     return strcmp(name, *(const char *const *)member);
 }
 
+size_t rondo_chash_find_member(const rondo_chash *chash, const char *name) {
+    const char **member = bsearch(name, chash->members, chash->member_count, sizeof *chash->members,
+                                  name_against_member);
+    return member != NULL ? (size_t)(member - chash->members) : RONDO_NO_NODE;
+}
+
 bool rondo_chash_contains_name(const rondo_chash *chash, const char *name) {
-    return bsearch(name, chash->members, chash->member_count, sizeof *chash->members,
-                   name_against_member) != NULL;
+    return rondo_chash_find_member(chash, name) != RONDO_NO_NODE;
 }
 
 /*

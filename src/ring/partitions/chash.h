@@ -27,6 +27,9 @@ typedef rondo_key rondo_owner_source(void *context, size_t position);
 rondo_status rondo_chash_collect(size_t partitions, rondo_owner_source *source, void *context,
                                  rondo_chash **out, rondo_error *err);
 
+/* A member's number, or RONDO_NO_NODE. */
+size_t rondo_chash_find_member(const rondo_chash *chash, const char *name);
+
 /* Refuse a number of owners that no ring can have. */
 rondo_status rondo_owner_count_check(size_t count, rondo_error *err);
 

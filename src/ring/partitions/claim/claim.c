@@ -39,20 +39,33 @@ static void gather_claimants(claim_problem *problem, const rondo_draft *draft) {
     problem->zone_spacing = (uint32_t)min_size(zone_spacing, problem->partitions);
 }
 
-static bool trace_origins(claim_problem *problem, const rondo_chash *before) {
+/* An owner is the node of that identity or, failing that, a named node at that address. */
+static void find_heirs(const claim_problem *problem, const rondo_draft *draft, rondo_index *heirs) {
+    const rondo_chash *before = draft->owners;
+    memset(heirs, 0xFF, before->member_count * sizeof *heirs);
+    for (size_t i = 0; i < problem->count; i++) {
+        const rondo_node *node = problem->claimants[i].node;
+        size_t by_name = rondo_chash_find_member(before, rondo_node_identity(node));
+        size_t by_address = rondo_chash_find_member(before, node->address);
+        if (by_name != RONDO_NO_NODE) {
+            heirs[by_name] = (rondo_index)i;
+        } else if (by_address != RONDO_NO_NODE &&
+                   rondo_draft_find_identity(draft, node->address) == RONDO_NO_NODE) {
+            heirs[by_address] = (rondo_index)i;
+        }
+    }
+}
+
+static bool trace_origins(claim_problem *problem, const rondo_draft *draft) {
+    const rondo_chash *before = draft->owners;
     rondo_index *origins = calloc(problem->partitions + before->member_count, sizeof *origins);
     if (origins == NULL) {
         return false;
     }
-    rondo_index *found = origins + problem->partitions;
-    for (size_t i = 0; i < before->member_count; i++) {
-        claimant wanted = {.node = &(rondo_node){.address = before->members[i]}};
-        const claimant *match =
-            bsearch(&wanted, problem->claimants, problem->count, sizeof wanted, by_identity);
-        found[i] = match == NULL ? RONDO_NO_NODE : (rondo_index)(match - problem->claimants);
-    }
+    find_heirs(problem, draft, origins + problem->partitions);
+    problem->heirs = origins + problem->partitions;
     for (size_t position = 0; position < problem->partitions; position++) {
-        origins[position] = found[before->owners[position]];
+        origins[position] = problem->heirs[before->owners[position]];
         if (origins[position] != RONDO_NO_NODE) {
             problem->claimants[origins[position]].held++;
         }
@@ -84,7 +97,7 @@ static rondo_status pose_problem(const rondo_draft *draft, claim_problem *proble
                     "no node can claim a partition; add one with a positive weight");
     }
     rondo_claim_set_quotas(problem, draft->options.number[OPTION_SPACING]);
-    if (draft->owners != NULL && !trace_origins(problem, draft->owners)) {
+    if (draft->owners != NULL && !trace_origins(problem, draft)) {
         return FAIL_NO_MEMORY(err);
     }
     return RONDO_OK;

@@ -78,7 +78,7 @@ static rondo_holding *holding_of(const stored_plan *stored, const char *identity
 }
 
 /* A holding for each node and each owner that left. The plan keeps the chash that names those. */
-static bool name_holdings(stored_plan *stored, const rondo_draft *draft) {
+static bool name_holdings(stored_plan *stored, const rondo_draft *draft, const rondo_index *heirs) {
     size_t members = draft->owners != NULL ? draft->owners->member_count : 0;
     size_t bytes = (draft->count + members) * sizeof(rondo_holding);
     for (size_t i = 0; i < draft->count; i++) {
@@ -97,7 +97,7 @@ static bool name_holdings(stored_plan *stored, const rondo_draft *draft) {
         text += size;
     }
     for (size_t i = 0; i < members; i++) {
-        if (rondo_draft_find_identity(draft, draft->owners->members[i]) == RONDO_NO_NODE) {
+        if (heirs[i] == RONDO_NO_NODE && rondo_draft_find_identity(draft, draft->owners->members[i]) == RONDO_NO_NODE) {
             holdings[count++].identity = draft->owners->members[i];
         }
     }
@@ -120,13 +120,16 @@ static void fill_holdings(stored_plan *stored, const outcome *result) {
     if (before != NULL) {
         tally_owners(result->tally, before->member_count, before->owners, before->size);
         for (size_t i = 0; i < before->member_count; i++) {
-            holding_of(stored, before->members[i])->before = result->tally[i];
+            if (problem->heirs[i] == RONDO_NO_NODE) {
+                holding_of(stored, before->members[i])->before = result->tally[i];
+            }
         }
     }
     tally_owners(result->tally, problem->count, result->owners, problem->partitions);
     for (size_t i = 0; i < problem->count; i++) {
         const claimant *each = &problem->claimants[i];
         rondo_holding *holding = holding_of(stored, rondo_node_identity(each->node));
+        holding->before = each->held;
         holding->after = result->tally[i];
         holding->quota = each->quota;
         holding->capped = each->capped;
@@ -161,8 +164,8 @@ static void explain_quotas(stored_plan *stored, const claim_problem *problem) {
     }
     if (stored->plan.before != NULL && held == 0) {
         WARN(stored,
-             "no owner, such as '%s', is among the nodes, so every partition moves; an owner is "
-             "known by its node's name, or else its address",
+             "no owner, such as '%s', is among the nodes, so every partition moves; an owner must "
+             "be a node's name or its address",
              stored->plan.before->members[0]);
     }
 }
@@ -202,19 +205,16 @@ static void explain_zones(stored_plan *stored, const outcome *result, bool held_
     size_t total = 0;
     const char *zone = fullest_zone(result, &total)->node->zone;
     size_t room = problem->partitions / min_size(plan->zone_spacing, problem->partitions);
-    rondo_error *warning = NULL;
+    rondo_error *warning = &stored->messages[plan->warning_count];
     if (held_back) {
-        rondo_error_set(warning = next_warning(stored), RONDO_OK,
-                        "doing better takes more than the %zu transfers allowed; allow more",
-                        problem->max_transfers);
+        WARN(stored, "doing better takes more than the %zu transfers allowed; allow more",
+             problem->max_transfers);
     } else if (total > room) {
-        rondo_error_set(warning = next_warning(stored), RONDO_OK,
-                        "zone '%s' holds %zu, and only %zu can be spaced; add nodes in other zones",
-                        zone != NULL ? zone : "(none)", total, room);
+        WARN(stored, "zone '%s' holds %zu, and only %zu can be spaced; add nodes in other zones",
+             zone != NULL ? zone : "(none)", total, room);
     } else {
-        rondo_error_set(warning = next_warning(stored), RONDO_OK,
-                        "no ring was found that keeps the nodes apart as well; add nodes to the "
-                        "small zones");
+        WARN(stored, "no ring was found that keeps the nodes apart as well; add nodes to the "
+                     "small zones");
     }
     rondo_error_prefix(warning, "zone spacing %zu is missed at %zu of %u partitions",
                        plan->zone_spacing, plan->zone_violations, problem->partitions);
@@ -234,7 +234,7 @@ static bool fill_plan(stored_plan *stored, const rondo_draft *draft, const outco
     const claim_problem *problem = result->problem;
     rondo_plan *plan = &stored->plan;
     plan->before = draft->owners != NULL ? rondo_chash_retain(draft->owners) : NULL;
-    if (!list_transfers(stored, result) || !name_holdings(stored, draft)) {
+    if (!list_transfers(stored, result) || !name_holdings(stored, draft, problem->heirs)) {
         return false;
     }
     fill_holdings(stored, result);

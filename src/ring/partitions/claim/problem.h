@@ -25,6 +25,7 @@ typedef struct claim_problem {
     bool crowded;          /* some quota is too large to be spaced */
     /* Each position's former claimant; RONDO_NO_NODE if it left. NULL for a claim from nothing. */
     const rondo_index *origins;
+    const rondo_index *heirs; /* the same for each member of the recorded owners */
     size_t max_transfers;
 } claim_problem;
 
