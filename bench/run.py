@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from typing import Iterator
 
+from results import Row, parse
+
 BENCH = Path(__file__).resolve().parent
 BUILD = Path(os.environ["RONDO_BUILD"])
 
@@ -18,22 +20,9 @@ def programs(part: str) -> Iterator[list[str]]:
             yield [sys.executable, "-B", str(script)]
 
 
-def is_met(value: str, relation: str, bound: str) -> bool:
-    return float(value) >= float(bound) if relation == ">=" else float(value) <= float(bound)
-
-
-def shown(value: str) -> str:
-    number = float(value)
-    return f"{number:,.0f}" if abs(number) >= 100 else f"{number:.3g}"
-
-
-def describe(row: list[str]) -> str:
-    kind, measure, value, *goal, unit = row
-    text = f"  {measure:<76} {shown(value):>10} {unit}"
-    if kind == "target":
-        verdict = "met" if is_met(value, *goal) else "MISSED"
-        text += f"  [target {goal[0]} {goal[1]}: {verdict}]"
-    return text
+def describe(row: Row) -> str:
+    verdict = f"  [{row.goal}: {'met' if row.is_met else 'MISSED'}]" if row.relation else ""
+    return f"  {row.measure:<76} {row.shown}{verdict}"
 
 
 def main(parts: list[str]) -> int:
@@ -49,10 +38,9 @@ def main(parts: list[str]) -> int:
                 with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
                     assert process.stdout is not None
                     for line in process.stdout:
-                        is_row = line.startswith(("figure\t", "target\t"))
-                        text = line.rstrip("\n")
-                        print(describe(text.split("\t")) if is_row else text, flush=True)
-                        results.write(f"{part}\t{line}" if is_row else "")
+                        row = parse(part, line)
+                        print(describe(row) if row else line.rstrip("\n"), flush=True)
+                        results.write(f"{part}\t{line}" if row else "")
                 failures += process.returncode != 0
     return 1 if failures else 0
 
