@@ -2,6 +2,7 @@
 # Sourced by the other scripts: installs what is missing, says so, and builds.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+servers=(etcd-server memcached nginx nutcracker prometheus-node-exporter)
 
 # With those that another package provides.
 installed_packages() {
@@ -11,7 +12,7 @@ installed_packages() {
 
 # Install the packages named in the given files of scripts/packages/ (patterns allowed).
 install_packages() {
-    local pattern wanted=() missing=() as_root=()
+    local pattern package wanted=() missing=() as_root=()
     for pattern in "$@"; do
         # shellcheck disable=SC2086 # the pattern is meant to expand
         mapfile -t -O "${#wanted[@]}" wanted < <(grep -shv '^\(#\|$\)' "$root"/scripts/packages/$pattern.txt)
@@ -31,6 +32,13 @@ install_packages() {
         "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
             apt-get install -y -qq --no-install-recommends "${missing[@]}"
     } </dev/null >/dev/null
+    # Debian starts the servers it installs, some on every address. The tests start their own.
+    for package in "${missing[@]}"; do
+        if [[ -d /run/systemd/system && " ${servers[*]} " == *" $package "* ]]; then
+            echo "Turning off the new system service ${package%-server}" >&2
+            "${as_root[@]}" systemctl disable --now --quiet "${package%-server}" || true
+        fi
+    done
 }
 
 install_node_modules() {
