@@ -2,6 +2,7 @@
 
 import contextlib
 import http.client
+import re
 import select
 from concurrent.futures import ThreadPoolExecutor
 
@@ -22,6 +23,11 @@ def refusal(client):
     return reply.status, reply.json["message"]
 
 
+def open_connections(server):
+    metrics = server.request("GET", "/metrics").body
+    return int(re.search(rb"\nrondo_http_connections (\d+)", metrics)[1])
+
+
 def test_a_large_body_is_refused_whether_or_not_it_has_been_sent(rondo, chat):
     with checked(rondo, "--max-body", 1000) as server:
         server.call("POST", ASSIGN, b'{"keys": []}'.ljust(1000))
@@ -35,6 +41,23 @@ def test_a_large_body_is_refused_whether_or_not_it_has_been_sent(rondo, chat):
                 client.sendall(POST + rest)
                 status, message = refusal(client)
                 assert status == 413 and "--max-body" in message
+
+
+def test_unfinished_bodies_cannot_fill_the_memory(rondo, chat):
+    body = b" " * (60 << 20)
+    head = POST + b"Content-Length: %d\r\n\r\n" % (len(body) + 1)
+    with serving(rondo, "--max-body", 64 << 20, "--timeout", 120, token="t" * 16) as server, \
+            contextlib.ExitStack() as stack:
+        clients = [stack.enter_context(server.socket()) for _ in range(5)]
+        for client in clients[:4]:
+            client.sendall(head + body)
+        clients[4].sendall(head + body[:17 << 20])
+        refused = select.select(clients, [], [], 60)[0][0]
+        assert refusal(refused) == (503, "other requests hold 256 MiB; retry")
+        assert len(server.assign("chat", "alice")) == 3
+        stack.close()
+        wait_until(lambda: open_connections(server) == 1)
+        server.call("POST", ASSIGN, b'{"keys": []}'.ljust(17 << 20))
 
 
 def test_a_large_batch_or_key_is_refused(rondo, chat):
@@ -77,6 +100,8 @@ def test_a_trickled_request_runs_out_of_time_but_an_idle_connection_does_not(ron
                 wait_until(lambda: client.send(b"x") and select.select([client], [], [], 0)[0])
                 status, message = refusal(client)
                 assert status == 408 and "0.5 s" in message
+        with server.socket() as silent:
+            assert silent.recv(1) == b""
         assert ask() == 200
         rondo("ring", "remove", "chat")
         assert events.until("ring_removed") == {"ring": "chat"}
@@ -89,14 +114,14 @@ def test_a_client_that_never_reads_its_reply_is_dropped(rondo, chat):
         client.sendall(POST.replace(b"assign", b"assign?replicas=5&reasons=1")
                        + b"Content-Type: text/plain\r\nContent-Length: 1000000\r\n\r\n" + body)
         assert client.recv(12) == b"HTTP/1.1 200"
-        wait_until(lambda: b"\nrondo_http_connections 1\n" in server.request("GET", "/metrics").body)
+        wait_until(lambda: open_connections(server) == 1)
 
 
 def test_a_long_balance_test_delays_nothing_and_is_stopped(rondo, chat):
     with checked(rondo, "--timeout", 3) as server, ThreadPoolExecutor(4) as pool:
         tests = [pool.submit(server.refuses, 503, "timeout", "GET", f"{RING}/balance", keys=10**15)
                  for _ in range(4)]
-        wait_until(lambda: b"connections 5\n" in server.request("GET", "/metrics").body)
+        wait_until(lambda: open_connections(server) == 5)
         server.assign("chat", "alice")
         server.health("chat")
         server.call("DELETE", f"{RING}/nodes/a")
@@ -105,14 +130,19 @@ def test_a_long_balance_test_delays_nothing_and_is_stopped(rondo, chat):
 
 
 def test_a_long_claim_delays_no_lookup(rondo, chat):
-    ring = {"ring": "big", "scheme": "riak", "options": {"partitions": 1 << 18},
-            "nodes": [{"address": f"n{i}:1"} for i in range(50)]}
-    with serving(rondo, "--timeout", 120) as server, ThreadPoolExecutor(1) as pool:
-        claim = pool.submit(server.call, "POST", "/v1/rings", ring)
+    def lookups_during_a_claim(partitions):
+        ring = {"ring": "big", "scheme": "riak", "options": {"partitions": partitions},
+                "nodes": [{"address": f"n{i}:1"} for i in range(50)]}
+        claim = pool.submit(server.call, "POST", "/v1/rings", ring, dry_run=1)
         answered = 0
         while not claim.done():
             answered += len(server.assign("chat", "alice")) == 3
-        assert claim.result()["changed"] and answered > 20
+        assert claim.result()["changed"]
+        return answered
+
+    # How large a claim must be to take long depends on the build.
+    with serving(rondo) as server, ThreadPoolExecutor(1) as pool:
+        assert any(lookups_during_a_claim(1 << bits) > 50 for bits in range(10, 21))
 
 
 def test_pipelined_requests_and_head_keep_their_places(server):
@@ -131,7 +161,7 @@ def test_clients_that_leave_early_leave_nothing_behind(server):
         for _ in range(20):
             with server.socket() as client:
                 client.sendall(f"{line} HTTP/1.1\r\n\r\n".encode())
-    wait_until(lambda: b"\nrondo_http_connections 1\n" in server.request("GET", "/metrics").body)
+    wait_until(lambda: open_connections(server) == 1, seconds=10)  # before any heartbeat
 
 
 def test_running_out_of_descriptors_passes(rondo, chat):

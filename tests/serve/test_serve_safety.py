@@ -1,5 +1,7 @@
 """Who gets in. Every request here goes to 127.0.0.1, whatever its headers claim."""
 
+import functools
+
 import pytest
 
 from contract import checked
@@ -45,11 +47,12 @@ def test_with_a_token_it_admits_only_that_token(rondo, chat):
 
 
 def test_an_unusable_token_stops_it_and_is_not_shown(rondo):
-    for value in "", " \n", "two secrets", "secrets" * 200:
-        for message in (rondo.fails("serve", env={"RONDO_TOKEN": value}),
-                        rondo.fails("serve", "--token-file", rondo.file("token", value))):
+    fails = functools.partial(rondo.fails, "serve", "--listen", 0)
+    for value in "", " \n", "fifteen-secrets", "two long enough secrets", "secrets" * 200:
+        for message in (fails(env={"RONDO_TOKEN": value}),
+                        fails("--token-file", rondo.file("token", value))):
             assert "a token is one word" in message and "secrets" not in message
-    assert "missing" in rondo.fails("serve", "--token-file", "missing")
+    assert "missing" in fails("--token-file", "missing")
 
 
 def test_a_page_from_another_origin_can_neither_read_nor_edit(server):

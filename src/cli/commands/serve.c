@@ -13,6 +13,7 @@
 #define DEFAULT_LISTEN "127.0.0.1:7420"
 
 enum {
+    MIN_TOKEN_BYTES = 16, /* nothing slows down guessing */
     MAX_TOKEN_BYTES = 1024
 };
 
@@ -26,14 +27,14 @@ static int take_token(const char *source, const char *text, size_t len, char *to
     while (start < len && text_is_space((unsigned char)text[start])) {
         start++;
     }
-    bool usable = len > start && len - start <= MAX_TOKEN_BYTES;
+    bool usable = len - start >= MIN_TOKEN_BYTES && len - start <= MAX_TOKEN_BYTES;
     for (size_t i = start; usable && i < len; i++) {
         usable = text[i] > ' ' && text[i] <= '~';
     }
     if (!usable) {
-        return cli_fail("%s: a token is one word of 1 to %d ASCII characters; "
+        return cli_fail("%s: a token is one word of %d to %d ASCII characters; "
                         "`openssl rand -hex 32` makes one",
-                        source, MAX_TOKEN_BYTES);
+                        source, MIN_TOKEN_BYTES, MAX_TOKEN_BYTES);
     }
     memcpy(token, text + start, len - start);
     token[len - start] = '\0';

@@ -159,7 +159,8 @@ static int append(const char *bytes, size_t len, void *out) {
 }
 
 bool serve_write_json(struct evbuffer *out, const json_t *json, size_t flags) {
-    return json_dump_callback(json, append, out, JSON_COMPACT | JSON_REAL_PRECISION(15) | flags) == 0;
+    return json_dump_callback(json, append, out, JSON_COMPACT | JSON_REAL_PRECISION(15) | flags) ==
+           0;
 }
 
 static bool write_line(struct evbuffer *out, json_t *json) {

@@ -4,14 +4,12 @@
 #include "base/text.h"
 #include "serve/clock.h"
 #include "serve/http/linger.h"
+#include "serve/http/refusal.h"
 
 #include <event2/bufferevent.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    MAX_HEADER_BYTES = 64 << 10,
     MAX_UNSENT_EVENT_BYTES = 4 << 20,
     IDLE_MS = 75000
 };
@@ -32,6 +30,8 @@ typedef struct connection {
     struct evhttp_connection *http;
     phase phase;
     int64_t deadline_ms;
+    serve_refusal refusal;         /* for a request that is still arriving at the deadline */
+    size_t held_bytes;             /* received, and not yet answered */
     struct event *attention;       /* at the deadline, or sooner if a callback cannot act itself */
     struct evhttp_request *stream; /* while events are being sent */
     LIST_ENTRY(connection) link;
@@ -45,12 +45,14 @@ struct serve_connections {
     LIST_HEAD(, connection) streams;
     connection **by_socket;
     size_t socket_count;
+    size_t held_bytes;
     serve_lingerers lingerers;
 };
 
 static void enter(connection *self, phase next) {
     int64_t allowed_ms = self->all->service->options->timeout_ms;
     self->phase = next;
+    self->refusal = SERVE_TOO_SLOW;
     self->deadline_ms = next == WORKING || next == STREAMING   ? INT64_MAX
                         : next == IDLE && allowed_ms < IDLE_MS ? serve_steady_ms() + IDLE_MS
                                                                : serve_steady_ms() + allowed_ms;
@@ -69,6 +71,17 @@ static connection *connection_of(const serve_connections *all, struct evhttp_req
 
 /* ---- Watching the bytes go by ---- */
 
+static void set_held(connection *self, size_t bytes) {
+    self->all->held_bytes += bytes - self->held_bytes;
+    self->held_bytes = bytes;
+}
+
+static void cut_short(connection *self, serve_refusal why) {
+    self->refusal = why;
+    self->deadline_ms = 0;
+    event_active(self->attention, EV_TIMEOUT, 0);
+}
+
 static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *change, void *context) {
     connection *self = context;
     if (change->n_added == 0) {
@@ -77,11 +90,15 @@ static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *chan
     if (self->phase == IDLE) {
         enter(self, RECEIVING);
     }
+    set_held(self, self->held_bytes + change->n_added);
     /* evhttp bounds neither the line that gives a chunk's size, nor what comes during a reply. */
     if (evbuffer_get_length(input) >
-        self->all->service->options->max_body_bytes + MAX_HEADER_BYTES) {
-        self->deadline_ms = 0;
-        event_active(self->attention, EV_TIMEOUT, 0);
+        self->all->service->options->max_body_bytes + SERVE_MAX_HEADER_BYTES) {
+        cut_short(self, SERVE_TOO_LARGE);
+    }
+    /* A body is read before its token is seen. Small requests get through regardless. */
+    if (self->all->held_bytes > SERVE_MAX_HELD_BYTES && self->held_bytes > SERVE_MAX_HEADER_BYTES) {
+        cut_short(self, SERVE_TOO_MUCH_HELD);
     }
 }
 
@@ -108,6 +125,7 @@ static void on_output(struct evbuffer *output, const struct evbuffer_cb_info *ch
 /* ---- Closing ---- */
 
 static void forget(connection *self) {
+    set_held(self, 0);
     evbuffer_remove_cb(bufferevent_get_input(self->buffers), on_input, self);
     evbuffer_remove_cb(bufferevent_get_output(self->buffers), on_output, self);
     bufferevent_decref(self->buffers);
@@ -131,63 +149,10 @@ static void on_close(struct evhttp_connection *http, void *context) {
     forget(self);
 }
 
-typedef enum refusal {
-    TOO_MANY,
-    TOO_LARGE,
-    TOO_SLOW,
-    MALFORMED
-} refusal;
-
-static void explain(refusal kind, const serve_options *options, char *text, size_t size) {
-    switch (kind) {
-    case TOO_MANY:
-        snprintf(text, size, "%" PRIu64 " connections are open; retry, or raise --max-connections",
-                 options->max_connections);
-        break;
-    case TOO_LARGE:
-        snprintf(text, size,
-                 "a body holds at most %" PRIu64 " bytes; send less, or raise --max-body",
-                 options->max_body_bytes);
-        break;
-    case TOO_SLOW:
-        snprintf(text, size, "the request did not arrive within %g s; see --timeout",
-                 (double)options->timeout_ms / 1000);
-        break;
-    case MALFORMED:
-        snprintf(text, size, "this is not an HTTP request, or its URL and headers are over %d KiB",
-                 MAX_HEADER_BYTES >> 10);
-        break;
-    }
-}
-
-/* There is no request to reply to, so this goes straight to the socket. */
-static void refuse(connection *self, refusal kind) {
-    static const struct {
-        int status;
-        const char *phrase;
-        const char *name;
-    } replies[] = {
-        [TOO_MANY] = {503, "Service Unavailable", "busy"},
-        [TOO_LARGE] = {413, "Content Too Large", "limit"},
-        [TOO_SLOW] = {408, "Request Timeout", "timeout"},
-        [MALFORMED] = {400, "Bad Request", "invalid"},
-    };
+static void refuse(connection *self, serve_refusal kind) {
     serve_connections *all = self->all;
     int socket = bufferevent_getfd(self->buffers);
-    char text[160];
-    struct evbuffer *reply = evbuffer_new();
-    if (reply != NULL) {
-        explain(kind, all->service->options, text, sizeof text);
-        serve_write_error(reply, replies[kind].name, text);
-        snprintf(text, sizeof text,
-                 "HTTP/1.1 %d %s\r\nContent-Type: application/json\r\nContent-Length: %zu\r\n"
-                 "Connection: close\r\n\r\n",
-                 replies[kind].status, replies[kind].phrase, evbuffer_get_length(reply));
-        evbuffer_prepend(reply, text, strlen(text));
-        evbuffer_write(reply, socket);
-        evbuffer_free(reply);
-    }
-    all->service->replies[replies[kind].status]++;
+    all->service->replies[serve_send_refusal(socket, kind, all->service->options)]++;
     serve_linger(&all->lingerers, all->base, socket);
     evhttp_connection_free(self->http);
 }
@@ -234,10 +199,11 @@ static void adopt(connection *self) {
     evhttp_connection_set_closecb(http, on_close, self);
     serve_service *service = self->all->service;
     if (service->connections++ >= service->options->max_connections || !index_socket(self)) {
-        refuse(self, TOO_MANY);
+        refuse(self, SERVE_TOO_MANY);
         return;
     }
     enter(self, IDLE);
+    self->deadline_ms = serve_steady_ms() + service->options->timeout_ms; /* to say anything */
     look_again_later(self);
 }
 
@@ -248,11 +214,11 @@ static void on_attention(evutil_socket_t socket, short what, void *context) {
         adopt(self);
     } else if (self->phase == REJECTED) {
         bool large = status_in(bufferevent_get_output(self->buffers)) == HTTP_ENTITYTOOLARGE;
-        refuse(self, large ? TOO_LARGE : MALFORMED);
+        refuse(self, large ? SERVE_TOO_LARGE : SERVE_MALFORMED);
     } else if (self->deadline_ms > serve_steady_ms()) {
         look_again_later(self);
     } else if (self->phase == RECEIVING) {
-        refuse(self, self->deadline_ms == 0 ? TOO_LARGE : TOO_SLOW);
+        refuse(self, self->refusal);
     } else {
         evhttp_connection_free(self->http);
     }
@@ -288,7 +254,7 @@ serve_connections *serve_connections_new(struct event_base *base, struct evhttp 
         all->base = base;
         all->service = service;
         evhttp_set_bevcb(http, on_accept, all);
-        evhttp_set_max_headers_size(http, MAX_HEADER_BYTES);
+        evhttp_set_max_headers_size(http, SERVE_MAX_HEADER_BYTES);
         evhttp_set_max_body_size(http, (ev_ssize_t)service->options->max_body_bytes);
     }
     return all;
@@ -323,8 +289,8 @@ void serve_connections_hold(serve_connections *all, struct evhttp_request *reque
 static void on_sent(struct evhttp_request *request, void *context) {
     (void)request;
     connection *self = context;
-    bool next_has_begun = evbuffer_get_length(bufferevent_get_input(self->buffers)) > 0;
-    enter(self, next_has_begun ? RECEIVING : IDLE);
+    set_held(self, evbuffer_get_length(bufferevent_get_input(self->buffers)));
+    enter(self, self->held_bytes > 0 ? RECEIVING : IDLE);
 }
 
 /* evhttp would first ask epoll whether the socket can be written, which it nearly always can. */
@@ -370,6 +336,7 @@ void serve_connections_stream(serve_connections *all, struct evhttp_request *req
     evhttp_send_reply_start(request, HTTP_OK, NULL);
     evhttp_send_reply_chunk(request, first);
     evbuffer_free(first);
+    bufferevent_enable(self->buffers, EV_READ); /* to notice at once when the client leaves */
 }
 
 bool serve_connections_have_streams(const serve_connections *all) {
