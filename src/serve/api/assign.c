@@ -35,27 +35,43 @@ static bool write_text(struct evbuffer *out, const char *text) {
     return evbuffer_add(out, text, strlen(text)) == 0;
 }
 
-/* A node as report_assignment() writes it, worked out once for each version of the ring. */
-static bool keep_json(serve_node *node) {
-    json_t *report = report_assignment(node->ring->version->ring, (rondo_key){0}, &node->index, 1,
-                                       RONDO_REASON_OWNER);
-    node->json = json_dumps(json_array_get(json_object_get(report, "nodes"), 0), JSON_COMPACT);
-    node->json_len = node->json != NULL ? strlen(node->json) : 0;
-    json_decref(report);
-    return node->json != NULL;
+/* Room for `size` more bytes of the reply, or NULL. */
+static char *reserve(serve_call *call, size_t size, struct evbuffer_iovec *space) {
+    return evbuffer_reserve_space(call->out, (ev_ssize_t)size, space, 1) == 1 ? space->iov_base
+                                                                              : NULL;
 }
 
-/* The last member of either reply. `written` says whether all went well so far. */
-static rondo_status end_with_nodes(serve_call *call, bool written, const rondo_index *indexes,
-                                   size_t count) {
-    written = written && write_text(call->out, ",\"nodes\":[");
-    for (size_t i = 0; written && i < count; i++) {
-        serve_node *node = call->ring->nodes[indexes[i]];
-        written = (node->json != NULL || keep_json(node)) &&
-                  (i == 0 || write_text(call->out, ",")) &&
-                  evbuffer_add(call->out, node->json, node->json_len) == 0;
+static bool commit(serve_call *call, struct evbuffer_iovec *space, const char *end) {
+    space->iov_len = (size_t)(end - (char *)space->iov_base);
+    return evbuffer_commit_space(call->out, space, 1) == 0;
+}
+
+/* Each item is followed by a comma, and the closing bracket takes the place of the last. */
+static char *close_list(char *at) {
+    at -= at[-1] == ',';
+    *at = ']';
+    return at + 1;
+}
+
+/* The last member of either reply, and its end. */
+static bool write_nodes(serve_call *call, const rondo_index *indexes, size_t count) {
+    const serve_version *version = call->ring->version;
+    const uint32_t *starts = version->node_starts;
+    size_t size = sizeof ",\"nodes\":[]}\n";
+    for (size_t i = 0; i < count; i++) {
+        size += starts[indexes[i] + 1] - starts[indexes[i]];
     }
-    return written && write_text(call->out, "]}\n") ? RONDO_OK : FAIL_NO_MEMORY(&call->err);
+    struct evbuffer_iovec space;
+    char *at = reserve(call, size, &space);
+    if (at == NULL) {
+        return false;
+    }
+    at = stpcpy(at, ",\"nodes\":[");
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *start = &starts[indexes[i]];
+        at = mempcpy(at, version->nodes_json + start[0], start[1] - start[0]);
+    }
+    return commit(call, &space, stpcpy(close_list(at), "}\n"));
 }
 
 /* ---- One key ---- */
@@ -84,9 +100,10 @@ static rondo_status assign(serve_call *call, rondo_key key, const rondo_request 
     bool written = write_text(call->out, "{") && serve_write_json(call->out, keyed, JSON_EMBED) &&
                    write_text(call->out, ",\"reason\":\"") &&
                    write_text(call->out, rondo_reason_name(assignment.reason)) &&
-                   write_text(call->out, "\"");
+                   write_text(call->out, "\"") &&
+                   write_nodes(call, assignment.nodes, assignment.count);
     json_decref(keyed);
-    return end_with_nodes(call, written, assignment.nodes, assignment.count);
+    return written ? RONDO_OK : FAIL_NO_MEMORY(&call->err);
 }
 
 rondo_status serve_assign(serve_call *call) {
@@ -106,6 +123,12 @@ rondo_status serve_assign(serve_call *call) {
 
 /* ---- A batch ---- */
 
+/* A number in decimal, and a comma. */
+typedef struct numeral {
+    char text[7];
+    uint8_t len;
+} numeral;
+
 typedef struct batch {
     rondo_key *keys; /* borrowed from the call's body */
     size_t count;
@@ -114,7 +137,7 @@ typedef struct batch {
     rondo_reason *reasons;
     rondo_index *used; /* the nodes in the reply, in order of first use */
     size_t used_count;
-    rondo_index *places; /* for each node of the ring, 1 more than its place in `used`; or 0 */
+    numeral *places; /* for each node of the ring, its place in `used`; or zeros */
 } batch;
 
 static rondo_status make_room(serve_call *call, batch *work, size_t count) {
@@ -175,62 +198,72 @@ static rondo_status read_array(serve_call *call, batch *work) {
     return status;
 }
 
-static char *put_number(char *at, unsigned number) {
-    size_t digits = 1U + (number >= 10) + (number >= 100) + (number >= 1000) + (number >= 10000);
+static numeral numeral_of(unsigned number) {
+    uint8_t digits =
+        (uint8_t)(1 + (number >= 10) + (number >= 100) + (number >= 1000) + (number >= 10000));
+    numeral result = {.len = (uint8_t)(digits + 1)};
+    result.text[digits] = ',';
     for (size_t i = digits; i-- > 0; number /= 10) {
-        at[i] = (char)('0' + number % 10);
+        result.text[i] = (char)('0' + number % 10);
     }
-    return at + digits;
-}
-
-/* Each item is followed by a comma, and the closing bracket takes the place of the last. */
-static char *close_list(char *at) {
-    at -= at[-1] == ',';
-    *at = ']';
-    return at + 1;
+    return result;
 }
 
 static char *put_list(char *at, batch *work, const rondo_index *list) {
     *at++ = '[';
-    for (size_t i = 0; i < work->replicas && list[i] != RONDO_NO_NODE; i++) {
-        if (work->places[list[i]] == 0) {
-            work->used[work->used_count++] = list[i];
-            work->places[list[i]] = (rondo_index)work->used_count;
+    for (const rondo_index *end = list + work->replicas; list < end && *list != RONDO_NO_NODE;
+         list++) {
+        numeral *place = &work->places[*list];
+        if (place->len == 0) {
+            *place = numeral_of((unsigned)work->used_count);
+            work->used[work->used_count++] = *list;
         }
-        at = put_number(at, work->places[list[i]] - 1U);
-        *at++ = ',';
+        memcpy(at, place, sizeof *place); /* one store, whatever its length */
+        at += place->len;
     }
     return close_list(at);
 }
 
 static bool write_lists(serve_call *call, batch *work) {
-    size_t most = 2 + work->count * (sizeof "[]," + work->replicas * sizeof "65535");
     struct evbuffer_iovec space;
-    if (evbuffer_reserve_space(call->out, (ev_ssize_t)most, &space, 1) != 1) {
+    char *at =
+        reserve(call, sizeof "[]" + work->count * (sizeof "[]," + work->replicas * sizeof(numeral)),
+                &space);
+    if (at == NULL) {
         return false;
     }
-    char *at = space.iov_base;
     *at++ = '[';
     for (size_t i = 0; i < work->count; i++) {
-        const rondo_index *list = &work->lists[i * work->replicas];
-        if (list[0] != RONDO_NO_NODE) {
-            call->ring->nodes[list[0]]->primaries++;
-        }
-        at = put_list(at, work, list);
+        at = put_list(at, work, &work->lists[i * work->replicas]);
         *at++ = ',';
     }
-    space.iov_len = (size_t)(close_list(at) - (char *)space.iov_base);
-    return evbuffer_commit_space(call->out, &space, 1) == 0;
+    return commit(call, &space, close_list(at));
 }
 
 static bool write_reasons(serve_call *call, const batch *work) {
-    bool written = write_text(call->out, ",\"reasons\":[");
-    for (size_t i = 0; written && i < work->count; i++) {
-        written = write_text(call->out, i > 0 ? ",\"" : "\"") &&
-                  write_text(call->out, rondo_reason_name(work->reasons[i])) &&
-                  write_text(call->out, "\"");
+    size_t size = sizeof ",\"reasons\":[]";
+    for (size_t i = 0; i < work->count; i++) {
+        size += strlen(rondo_reason_name(work->reasons[i])) + strlen("\"\",");
     }
-    return written && write_text(call->out, "]");
+    struct evbuffer_iovec space;
+    char *at = reserve(call, size, &space);
+    if (at == NULL) {
+        return false;
+    }
+    at = stpcpy(at, ",\"reasons\":[");
+    for (size_t i = 0; i < work->count; i++) {
+        at = stpcpy(stpcpy(stpcpy(at, "\""), rondo_reason_name(work->reasons[i])), "\",");
+    }
+    return commit(call, &space, close_list(at));
+}
+
+static void count_primaries(const serve_ring *ring, const batch *work) {
+    for (size_t i = 0; i < work->count; i++) {
+        rondo_index primary = work->lists[i * work->replicas];
+        if (primary != RONDO_NO_NODE) {
+            ring->nodes[primary]->primaries++;
+        }
+    }
 }
 
 static rondo_status assign_batch(serve_call *call, batch *work, const rondo_request *request,
@@ -246,11 +279,13 @@ static rondo_status assign_batch(serve_call *call, batch *work, const rondo_requ
     if (status != RONDO_OK && status != RONDO_ERR_OWNER_DOWN) { /* that leaves the other keys */
         return status;
     }
+    count_primaries(call->ring, work);
     bool written =
         evbuffer_add_printf(call->out, "{\"fingerprint\":\"%016" PRIx64 "\",\"assignments\":",
                             rondo_ring_fingerprint(call->ring->version->ring)) > 0 &&
-        write_lists(call, work) && (!with_reasons || write_reasons(call, work));
-    return end_with_nodes(call, written, work->used, work->used_count);
+        write_lists(call, work) && (!with_reasons || write_reasons(call, work)) &&
+        write_nodes(call, work->used, work->used_count);
+    return written ? RONDO_OK : FAIL_NO_MEMORY(&call->err);
 }
 
 rondo_status serve_assign_batch(serve_call *call) {

@@ -10,7 +10,6 @@ static void free_node(serve_node *node) {
     if (node != NULL) {
         serve_probe_stop(node->probe);
         free(node->problem);
-        free(node->json);
         free(node);
     }
 }
@@ -75,8 +74,6 @@ static void settle(serve_ring *ring, size_t index, const serve_version *before) 
         before != NULL && strcmp(rondo_ring_node(before->ring, node->index)->address, address) != 0;
     node->ring = ring;
     node->index = (rondo_index)index;
-    free(node->json);
-    node->json = NULL;
 
     if (node->probe != NULL && before != NULL &&
         (moved || !serve_probes_alike(&before->document->settings, settings))) {

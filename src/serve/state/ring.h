@@ -23,8 +23,6 @@ typedef struct serve_node {
     int64_t load_reported_ms;
     unsigned announced; /* the conditions that were last made known */
     uint64_t primaries; /* keys that it was given */
-    char *json;         /* the node in an assignment, kept by whoever first needs it; or NULL */
-    size_t json_len;
 } serve_node;
 
 struct serve_ring {

@@ -2,6 +2,7 @@
 
 #include "base/support.h"
 #include "config/json.h"
+#include "report/assignment.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +19,28 @@ static rondo_status give_revision(rondo_document *document, rondo_error *err) {
     return status;
 }
 
+/* Done here, away from the loop, it leaves a reply only bytes to copy. */
+static bool write_nodes(serve_version *version) {
+    size_t count = rondo_ring_count(version->ring);
+    size_t len = 0;
+    version->node_starts = calloc(count + 1, sizeof *version->node_starts);
+    FILE *text = version->node_starts != NULL ? open_memstream(&version->nodes_json, &len) : NULL;
+    if (text == NULL) {
+        return false;
+    }
+    bool written = true;
+    for (size_t i = 0; written && i < count; i++) {
+        rondo_index index = (rondo_index)i;
+        json_t *report =
+            report_assignment(version->ring, (rondo_key){0}, &index, 1, RONDO_REASON_OWNER);
+        const json_t *node = json_array_get(json_object_get(report, "nodes"), 0);
+        written = json_dumpf(node, text, JSON_COMPACT) == 0 && fputc(',', text) != EOF;
+        version->node_starts[i + 1] = (uint32_t)ftell(text);
+        json_decref(report);
+    }
+    return fclose(text) == 0 && written;
+}
+
 rondo_status serve_version_new(const char *name, rondo_document *document, serve_version **out,
                                rondo_error *err) {
     *out = NULL;
@@ -32,6 +55,9 @@ rondo_status serve_version_new(const char *name, rondo_document *document, serve
     rondo_status status = rondo_ring_build(document->draft, &version->ring, err);
     if (status == RONDO_OK && document->revision == 0) {
         status = give_revision(document, err);
+    }
+    if (status == RONDO_OK && !write_nodes(version)) {
+        status = FAIL_NO_MEMORY(err);
     }
     if (status != RONDO_OK) {
         serve_version_release(version);
@@ -50,6 +76,8 @@ void serve_version_release(serve_version *version) {
     if (version != NULL && atomic_fetch_sub(&version->references, 1) == 1) {
         rondo_ring_release(version->ring);
         rondo_document_free(version->document);
+        free(version->nodes_json);
+        free(version->node_starts);
         free(version);
     }
 }

@@ -11,6 +11,10 @@ typedef struct serve_version {
     char name[RONDO_MAX_STORE_NAME_BYTES + 1];
     rondo_document *document;
     rondo_ring *ring;
+
+    /* Each node as an assignment shows it, and a comma, one after another. */
+    char *nodes_json;
+    uint32_t *node_starts; /* and, last, where they end */
 } serve_version;
 
 /* Build the ring of `document`, which is taken over even on failure. */
