@@ -115,8 +115,8 @@ RONDO_API void rondo_outcome_free(rondo_outcome *outcome);
 /*
  * Make one edit, whole or not at all, to the ring as it stands then: a concurrent edit is never
  * overwritten. Only a ring that builds is stored. An edit that removes or replaces a ring,
- * removes nodes, transfers partitions, or gives it another list, scheme or option, first keeps it
- * in an automatic stash, `auto-N`. `outcome` may be NULL.
+ * discards nodes or their data, transfers partitions, or gives it another list, scheme or option,
+ * first keeps it in an automatic stash, `auto-N`. `outcome` may be NULL.
  *
  * Errors: those of rondo_document_change() and rondo_ring_build(), and
  *   RONDO_ERR_NOT_FOUND  no such ring or stash

@@ -45,8 +45,15 @@ static int refuse_long_line(reader *in) {
                                        in->name, in->lines + 1, RONDO_MAX_KEY_BYTES >> 20);
 }
 
+static bool has_utf16_bom(const char *text, size_t len) {
+    return len >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0);
+}
+
 /* Only the line at the start of the buffer can be the file's first, or be too long. */
 static int add_held_line(reader *in, size_t len) {
+    if (in->lines == 0 && has_utf16_bom(in->buffer, len)) {
+        return cli_fail("%s: the file is UTF-16; save it as UTF-8", in->name);
+    }
     size_t bom = in->lines == 0 ? text_bom_len(in->buffer, len) : 0;
     if (len - bom > RONDO_MAX_KEY_BYTES) {
         return refuse_long_line(in);

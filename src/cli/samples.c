@@ -222,7 +222,7 @@ static rondo_status take_sample(cli_sample_reader *reader, const row *r, size_t 
 
 static bool is_blank(field line) {
     for (size_t i = 0; i < line.len; i++) {
-        if (strchr(" \t,;|\"", line.text[i]) == NULL) {
+        if (strchr(" \t,;|\"`", line.text[i]) == NULL) {
             return trimmed(line).len == 0;
         }
     }
@@ -303,11 +303,6 @@ rondo_status cli_sample_reader_add(cli_sample_reader *reader, rondo_key line, ro
                     "%s: the limit is %d MiB of samples, and %d MiB a line; a few hundred samples "
                     "are enough",
                     reader->source, CLI_MAX_SAMPLE_BYTES >> 20, RONDO_MAX_KEY_BYTES >> 20);
-    }
-    if (reader->line == 0 && line.len >= 2 &&
-        (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0)) {
-        return FAIL(err, RONDO_ERR_INVALID, "%s: the file is UTF-16; save it as UTF-8",
-                    reader->source);
     }
     rondo_status status = RONDO_OK;
     for (const char *end = text + line.len; status == RONDO_OK && text != NULL;) {

@@ -325,6 +325,23 @@ static rondo_status stamp_joiners(const rondo_draft *base, rondo_draft *draft, i
     return status;
 }
 
+/* A claim of millions of partitions takes long, and only then would the document be too long. */
+static rondo_status check_owners_fit(const rondo_draft *draft, rondo_error *err) {
+    const char *partitions = rondo_draft_option(draft, "partitions");
+    size_t shortest = rondo_draft_count(draft) > 0 ? RONDO_MAX_NAME_BYTES : 0;
+    for (size_t i = 0; i < rondo_draft_count(draft); i++) {
+        shortest = min_size(shortest, strlen(rondo_node_identity(rondo_draft_node(draft, i))));
+    }
+    size_t most = RONDO_MAX_DOCUMENT_BYTES / (shortest + strlen("    \"\",\n"));
+    if (partitions != NULL && strtoull(partitions, NULL, 10) > most) {
+        return FAIL(err, RONDO_ERR_LIMIT,
+                    "the owners of %s partitions would pass the limit of %d MiB on a ring's "
+                    "document; use fewer partitions, or shorter names",
+                    partitions, RONDO_MAX_DOCUMENT_BYTES >> 20);
+    }
+    return RONDO_OK;
+}
+
 static rondo_status claim_if_needed(const changing *job, rondo_plan **plan, rondo_error *err) {
     rondo_draft *draft = job->document->draft;
     const rondo_chash *owners = rondo_draft_owners(draft);
@@ -338,7 +355,8 @@ static rondo_status claim_if_needed(const changing *job, rondo_plan **plan, rond
         snprintf(partitions, sizeof partitions, "%zu", rondo_chash_partitions(owners));
         rondo_draft_set_option(draft, "partitions", partitions, NULL);
     }
-    return rondo_draft_claim(draft, RONDO_ANY_TRANSFERS, plan, err);
+    rondo_status status = check_owners_fit(draft, err);
+    return status == RONDO_OK ? rondo_draft_claim(draft, RONDO_ANY_TRANSFERS, plan, err) : status;
 }
 
 static rondo_status make_changes(changing *job, const rondo_change *changes, size_t count,

@@ -164,19 +164,17 @@ static rondo_status read_text(const char *text, size_t len, rondo_document *docu
         return FAIL(err, RONDO_ERR_LIMIT, "the ring document is over the limit of %d MiB",
                     RONDO_MAX_DOCUMENT_BYTES >> 20);
     }
-    size_t bom = text_bom_len(text, len);
     json_error_t syntax;
-    json_t *root =
-        json_loadb(len > 0 ? text + bom : "", len - bom, JSON_REJECT_DUPLICATES, &syntax);
-    if (root == NULL) {
-        return json_error_code(&syntax) == json_error_out_of_memory
+    json_t *root;
+    rondo_status status = rondo_json_parse(text, len, &root, &syntax);
+    if (status != RONDO_OK) {
+        return status == RONDO_ERR_NO_MEMORY
                    ? FAIL_NO_MEMORY(err)
                    : FAIL(err, RONDO_ERR_DAMAGED, "damaged at line %d: %s", syntax.line,
                           syntax.text);
     }
     json_int_t format = json_integer_value(json_object_get(root, FORMAT_FIELD));
     rondo_error cause;
-    rondo_status status = RONDO_OK;
     if (format > RONDO_DOCUMENT_FORMAT) {
         status = FAIL(err, RONDO_ERR_UNSUPPORTED,
                       "format %lld is newer than this rondo, which reads up to %d; upgrade rondo",

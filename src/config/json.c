@@ -3,9 +3,21 @@
 #include "base/support.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 static const char HEX_DIGITS[] = "0123456789abcdef";
+
+rondo_status rondo_json_parse(const char *text, size_t len, json_t **root, json_error_t *syntax) {
+    size_t bom = text_bom_len(text, len);
+    errno = 0;
+    *root = json_loadb(len > 0 ? text + bom : "", len - bom, JSON_REJECT_DUPLICATES, syntax);
+    if (*root != NULL) {
+        return RONDO_OK;
+    }
+    /* Jansson reports a lack of memory as no error at all, or as a bad token. */
+    return errno == ENOMEM ? RONDO_ERR_NO_MEMORY : RONDO_ERR_INVALID;
+}
 
 json_t *rondo_json_number(double value) {
     bool whole = value >= 0 && value < 0x1p53 && value == (double)(json_int_t)value;

@@ -8,6 +8,12 @@
 /* The first field of every document. */
 #define FORMAT_FIELD "rondo_format"
 
+/*
+ * Parse an object or an array, after any BOM, refusing a repeated field. The caller drops `*root`.
+ * Errors: RONDO_ERR_INVALID, with the place and the cause in `syntax`; RONDO_ERR_NO_MEMORY.
+ */
+rondo_status rondo_json_parse(const char *text, size_t len, json_t **root, json_error_t *syntax);
+
 /* Functions that return JSON give a new reference, or NULL without memory. */
 
 /* A whole number as an integer, so that a weight of 2 is not written 2.0. */

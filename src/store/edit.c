@@ -23,11 +23,20 @@ void rondo_outcome_free(rondo_outcome *outcome) {
     *outcome = (rondo_outcome){0};
 }
 
+static bool discards(const rondo_change *change, const rondo_draft *draft) {
+    if (change->kind == RONDO_CHANGE_SET && (change->fields & RONDO_FIELD_DATA) != 0) {
+        const rondo_node *node = rondo_draft_node(draft, rondo_draft_find(draft, change->name));
+        return node == NULL || node->data_len > 0; /* NULL if an earlier change renamed it */
+    }
+    return change->kind != RONDO_CHANGE_ADD && change->kind != RONDO_CHANGE_SET &&
+           change->kind != RONDO_CHANGE_SETTING;
+}
+
 /* Whether the opposite edit could not bring the ring back. No claim undoes another. */
-static bool loses_something(const rondo_edit *edit, const rondo_plan *plan) {
+static bool loses_something(const rondo_edit *edit, const rondo_draft *draft,
+                            const rondo_plan *plan) {
     for (size_t i = 0; i < edit->change_count; i++) {
-        rondo_change_kind kind = edit->changes[i].kind;
-        if (kind != RONDO_CHANGE_ADD && kind != RONDO_CHANGE_SET && kind != RONDO_CHANGE_SETTING) {
+        if (discards(&edit->changes[i], draft)) {
             return true;
         }
     }
@@ -102,7 +111,8 @@ static rondo_status write_next(rondo_outcome *outcome, const rondo_document *cur
 /* The stash goes first and the pruning last, so that a crash in between leaves only a spare. */
 static rondo_status commit(rondo_store *store, editing *job, const store_entry *current,
                            const char *text, size_t len, rondo_error *err) {
-    bool stashes = current->document != NULL && loses_something(job->edit, job->outcome.plan);
+    bool stashes = current->document != NULL &&
+                   loses_something(job->edit, current->document->draft, job->outcome.plan);
     rondo_status status = RONDO_OK;
     if (stashes) {
         status =

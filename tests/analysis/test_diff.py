@@ -87,6 +87,7 @@ def test_keys_are_any_bytes(rondo):
     change = ["diff", *sides, "--keys-from", "-"]
     assert rondo.run(*change, stdin=b"\xff\0\n").stdout == b"\xff\0\ta:1\tb:1\n"
     assert rondo.json(*change, stdin=b"\xff\0\n")["changes"][0]["key_hex"] == "ff00"
+    assert "UTF-16" in rondo.fails(*change, stdin="key\n".encode("utf-16"))
 
 
 def test_sides_from_the_store(rondo):

@@ -2,6 +2,8 @@
 #include "config/json.h"
 #include "fixtures.h"
 
+#include <errno.h>
+
 #define FORMAT_1 TEST_DATA "/documents/format-1"
 
 static rondo_document *sample(const char *name) {
@@ -272,7 +274,27 @@ TEST(a_router_takes_the_largest_settings) {
 static size_t allocations_left;
 
 static void *fail_once(size_t size) {
-    return allocations_left-- == 0 ? NULL : malloc(size);
+    if (allocations_left-- == 0) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    return malloc(size);
+}
+
+/* Told that a good document is damaged, someone might throw it away. */
+TEST(a_lack_of_memory_is_not_called_damage) {
+    static const char text[] = "{\"rondo_format\": 1, \"scheme\": \"rondo\", \"nodes\": []}";
+    json_set_alloc_funcs(fail_once, free);
+    size_t failing = 0;
+    for (rondo_status status = RONDO_ERR_NO_MEMORY; status != RONDO_OK; failing++) {
+        rondo_document *document;
+        allocations_left = failing;
+        status = rondo_document_read(text, strlen(text), NULL, &document, &error);
+        assert_true(status == RONDO_OK || status == RONDO_ERR_NO_MEMORY);
+        rondo_document_free(document);
+    }
+    json_set_alloc_funcs(malloc, free);
+    assert_true(failing > 5);
 }
 
 /* A document that silently lacked a field would be stored over the one that had it. */
@@ -318,6 +340,7 @@ int main(void) {
         cmocka_unit_test(settings_refuse_bad_values_and_keep_the_old),
         cmocka_unit_test(every_setting_goes_back_to_its_default),
         cmocka_unit_test(a_router_takes_the_largest_settings),
+        cmocka_unit_test(a_lack_of_memory_is_not_called_damage),
         cmocka_unit_test(without_memory_a_document_is_written_whole_or_not_at_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,6 +63,11 @@ def test_a_refused_list_is_named_and_stores_nothing(rondo, path):
     assert rondo.json("ring", "list") == {"rings": []}
 
 
+def test_more_partitions_than_a_document_holds_are_refused_before_the_claim(rondo):
+    assert "use fewer partitions" in rondo.fails("ring", "create", "web", "--servers", SERVERS,
+                                                 "--scheme", "riak", "--partitions", 2**24)
+
+
 def test_a_stash_is_named_by_two_words_or_by_one(rondo):
     rondo("ring", "create", "web", "--servers", SERVERS)
     rondo("stash", "save", "web@kept")

@@ -140,7 +140,8 @@ def test_an_edit_that_its_opposite_would_not_undo_is_stashed(rondo):
     create(rondo, "--scheme", "riak", servers="a:1\nb:1\nc:1\nd:1\ne:1\n")
     assert rondo.json("node", "set", "web", "a:1", "--data", "kept")["automatic_stash"] is None
     document = rondo("ring", "export", "web")
-    for edit in ["node add web f:1", "node set web b:1 --weight 0", "node remove web a:1"]:
+    for edit in ["node add web f:1", "node set web b:1 --weight 0", "node remove web a:1",
+                 "node set web a:1 --data other"]:
         stash = rondo.json(*edit.split())["automatic_stash"]
         rondo("stash", "apply", f"web@{stash}")
         assert rondo("ring", "export", "web") == document

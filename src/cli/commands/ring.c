@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "cli/edits.h"
 #include "cli/input.h"
 #include "cli/print_stored.h"
@@ -171,13 +170,15 @@ static int load_json(const char *path, json_t **json) {
     if (status != CLI_OK) {
         return status;
     }
-    size_t bom = text_bom_len(text, len);
     json_error_t syntax;
-    *json = json_loadb(text + bom, len - bom, JSON_REJECT_DUPLICATES, &syntax);
+    rondo_status parsed = rondo_json_parse(text, len, json, &syntax);
     free(text);
-    return *json != NULL ? CLI_OK
-                         : cli_fail("%s:%d: %s; changes are a JSON array", cli_input_name(path),
-                                    syntax.line, syntax.text);
+    if (parsed == RONDO_ERR_NO_MEMORY) {
+        return cli_fail("out of memory");
+    }
+    return parsed == RONDO_OK ? CLI_OK
+                              : cli_fail("%s:%d: %s; changes are a JSON array",
+                                         cli_input_name(path), syntax.line, syntax.text);
 }
 
 static int apply_changes(const cli_args *args, const char *path) {
