@@ -71,6 +71,17 @@ def test_a_large_batch_or_key_is_refused(rondo, chat):
         assert "64 KiB" in server.refuses(400, "invalid", "GET", ASSIGN, key="k" * 70000)
 
 
+def test_json_that_would_swell_is_refused_before_it_is_parsed(rondo, chat):
+    unfinished = b"[" + b"{}," * 2_000_000
+    with checked(rondo, "--max-batch", 5) as server:
+        for path, words in [(ASSIGN, "5 keys"), (f"{RING}/reports", "5 reports"),
+                            (f"{RING}/nodes", "1048576 items")]:
+            assert words in server.refuses(413, "limit", "POST", path, unfinished)
+        server.call("POST", ASSIGN, {"keys": ['\\",[{,,,,,,\\'] * 5})
+        server.call("POST", f"{RING}/reports",
+                    [{"node": "a", "free_ram_mb": 1, "failed": False, "in_flight": 1}] * 5)
+
+
 def test_what_is_not_http_is_refused(server):
     with server.socket() as client:
         client.sendall(b"get alice\r\n")

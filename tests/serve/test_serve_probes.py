@@ -8,12 +8,14 @@ import re
 import socket
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
 from contract import checked
 from support.programs import free_port, running, wait_until
+from support.serve import serving
 
 RING = "/v1/rings/chat"
 FAST = {"probe-interval-ms": 50, "probe-timeout-ms": 5000}
@@ -62,8 +64,9 @@ def hung_server():
         yield listener, f"127.0.0.1:{listener.getsockname()[1]}"
 
 
-def memcached(port):
-    return running(["memcached", "-l", "127.0.0.1", "-p", port, "-U", 0, "-u", "nobody"], port)
+def memcached(port, *flags):
+    return running(["memcached", "-l", "127.0.0.1", "-p", port, "-U", 0, "-u", "nobody", *flags],
+                   port)
 
 
 @pytest.fixture
@@ -180,6 +183,22 @@ def test_hung_servers_delay_no_other_probe_and_no_lookup(server):
             becomes(server, "a", probe=state)
             assert len(server.assign("chat", "alice")) == 3
         assert {node["probe"] for node in server.health("chat").values()} == {"up", "pending"}
+
+
+def test_more_probes_than_it_can_keep_up_with_take_no_node_down(rondo):
+    def probes_made():
+        time.sleep(0.2)
+        metrics = server.request("GET", "/metrics").body
+        return sum(map(int, re.findall(rb'_probes_\w+{ring="default"} (\d+)', metrics)))
+
+    port, nodes = free_port(), 4000
+    servers = rondo.file("s.txt", "".join(f"http://127.0.0.1:{port}/{i}\n" for i in range(nodes)))
+    with memcached(port, "-b", 4096) as process:
+        with serving(rondo, "--servers", servers, "--probe", "tcp", "--probe-interval-ms", 50,
+                     "--probe-timeout-ms", 200) as server:
+            wait_until(lambda: probes_made() >= 4 * nodes, seconds=200)
+        process.kill()
+    assert server.log.count("is down") == 0
 
 
 def test_a_hung_server_goes_down_though_the_ring_is_edited_meanwhile(server):

@@ -140,11 +140,15 @@ typedef struct batch {
     numeral *places; /* for each node of the ring, its place in `used`; or zeros */
 } batch;
 
+static rondo_status refuse_size(serve_call *call) {
+    return FAIL(&call->err, RONDO_ERR_LIMIT,
+                "a batch holds at most %" PRIu64 " keys; split it, or raise --max-batch",
+                call->service->options->max_batch);
+}
+
 static rondo_status make_room(serve_call *call, batch *work, size_t count) {
-    uint64_t most = call->service->options->max_batch;
-    if (count > most) {
-        return FAIL(&call->err, RONDO_ERR_LIMIT,
-                    "a batch holds at most %" PRIu64 " keys; split it, or raise --max-batch", most);
+    if (count > call->service->options->max_batch) {
+        return refuse_size(call);
     }
     work->count = count;
     work->keys = malloc((count + 1) * sizeof *work->keys);
@@ -181,6 +185,9 @@ static rondo_status read_lines(serve_call *call, batch *work) {
 }
 
 static rondo_status read_array(serve_call *call, batch *work) {
+    if (serve_call_has_more_items(call, 1 + call->service->options->max_batch)) {
+        return refuse_size(call);
+    }
     rondo_status status = serve_call_read_json(call, JSON_ALLOW_NUL);
     const json_t *keys = json_object_get(call->json, "keys");
     if (status == RONDO_OK && (!json_is_array(keys) || json_object_size(call->json) != 1)) {

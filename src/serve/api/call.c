@@ -10,6 +10,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+enum {
+    MAX_JSON_ITEMS = 1 << 20 /* room for the largest ring, and for the largest batch */
+};
+
 void serve_call_clear(serve_call *call) {
     free(call->ring_name.bytes);
     free(call->item_name.bytes);
@@ -124,9 +128,28 @@ rondo_status serve_call_number(serve_call *call, const char *name, uint64_t min,
 
 /* ---- The body, the store and the time ---- */
 
+bool serve_call_has_more_items(const serve_call *call, size_t most) {
+    size_t items = 0;
+    bool quoted = false;
+    for (size_t i = 0; call->body_len > most && i < call->body_len && items <= most; i++) {
+        char byte = call->body[i];
+        quoted ^= byte == '"';
+        if (quoted) {
+            i += byte == '\\';
+        } else {
+            items += byte == ',' || byte == '[' || byte == '{';
+        }
+    }
+    return items > most;
+}
+
 rondo_status serve_call_read_json(serve_call *call, size_t flags) {
     if (call->body_len == 0) {
         return FAIL(&call->err, RONDO_ERR_INVALID, "this call needs a JSON body");
+    }
+    if (serve_call_has_more_items(call, MAX_JSON_ITEMS)) {
+        return FAIL(&call->err, RONDO_ERR_LIMIT, "a JSON body holds at most %d items",
+                    MAX_JSON_ITEMS);
     }
     size_t bom = text_bom_len(call->body, call->body_len);
     json_error_t problem;

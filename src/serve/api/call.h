@@ -94,6 +94,12 @@ rondo_status serve_call_flag(serve_call *call, const char *name, bool *value);
 rondo_status serve_call_number(serve_call *call, const char *name, uint64_t min, uint64_t max,
                                uint64_t *value);
 
+/*
+ * Whether the body, as JSON, has over `most` items in its arrays and objects. Parsed, three bytes
+ * can take 200, so ask before parsing.
+ */
+bool serve_call_has_more_items(const serve_call *call, size_t most);
+
 /* Parse the body into `call->json`, with Jansson's `flags`. */
 rondo_status serve_call_read_json(serve_call *call, size_t flags);
 

@@ -4,6 +4,12 @@
 #include "report/compose.h"
 #include "serve/api/routes.h"
 
+#include <inttypes.h>
+
+enum {
+    ITEMS_IN_REPORT = 5 /* itself and its fields */
+};
+
 static rondo_status read_report(serve_call *call, json_t *object, serve_node **node,
                                 serve_report *report) {
     static const char *const fields[] = {"node", "free_ram_mb", "failed", "in_flight", NULL};
@@ -59,6 +65,11 @@ static rondo_status read_reports(serve_call *call, bool taking) {
 
 /* All are checked before any is taken, so that a retry does not count failures twice. */
 rondo_status serve_take_reports(serve_call *call) {
+    uint64_t most = call->service->options->max_batch;
+    if (serve_call_has_more_items(call, most * ITEMS_IN_REPORT)) {
+        return FAIL(&call->err, RONDO_ERR_LIMIT,
+                    "send at most %" PRIu64 " reports at once, or raise --max-batch", most);
+    }
     call->status = 204;
     rondo_status status = serve_call_read_json(call, 0);
     status = status != RONDO_OK ? status : read_reports(call, false);

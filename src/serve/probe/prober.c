@@ -10,7 +10,10 @@
 #include <string.h>
 
 enum {
-    MAX_FIRST_DELAY_MS = 1000
+    MAX_FIRST_DELAY_MS = 1000,
+    PRIORITIES = 3, /* an event has the middle one unless told otherwise */
+    BEGINNING_PRIORITY = PRIORITIES - 1,
+    BEGINNINGS_IN_A_ROW = 16
 };
 
 struct serve_prober {
@@ -143,6 +146,7 @@ static void on_start(serve_task *task) {
     serve_prober *prober = probe->prober;
     probe->timer = evtimer_new(prober->base, begin_attempt, probe);
     if (probe->timer != NULL) {
+        event_priority_set(probe->timer, BEGINNING_PRIORITY);
         size_t spread = min_size(probe->settings.probe_interval_ms, MAX_FIRST_DELAY_MS);
         wait_ms(probe, random_below(&prober->random, (uint32_t)spread));
     }
@@ -198,9 +202,24 @@ static void *run(void *context) {
     return NULL;
 }
 
+/*
+ * Attempts under way come before new ones. With more probes than the thread can keep up with, each
+ * then comes less often; otherwise they would time out unattended, and take healthy nodes down.
+ */
+static struct event_base *new_base(void) {
+    struct event_config *config = event_config_new();
+    if (config == NULL) {
+        return NULL;
+    }
+    event_config_set_max_dispatch_interval(config, NULL, BEGINNINGS_IN_A_ROW, BEGINNING_PRIORITY);
+    struct event_base *base = event_base_new_with_config(config);
+    event_config_free(config);
+    return base;
+}
+
 static bool start(serve_prober *prober) {
-    prober->base = event_base_new();
-    if (prober->base == NULL) {
+    prober->base = new_base();
+    if (prober->base == NULL || event_base_priority_init(prober->base, PRIORITIES) != 0) {
         return false;
     }
     prober->orders = serve_inbox_new(prober->base);
