@@ -167,8 +167,9 @@ def test_stashes_are_listed_oldest_first_and_removed(rondo):
 def test_apply_takes_a_list_under_the_rings_own_scheme(rondo):
     create(rondo, "--scheme", "twemproxy", "--key-hash", "md5")
     rondo("node", "set", "web", "b:1", "--state", "down")
-    assert "stdin:2:" in rondo.fails("ring", "apply", "web", "--servers", "-", stdin="a:1\nb:1 0.5\n")
-    done = rondo.run("ring", "apply", "web", "--servers", "-", stdin="d:1\nb:1 4\n")
+    apply = ["ring", "apply", "web", "--servers", "-"]
+    assert "stdin:2:" in rondo.fails(*apply, stdin="a:1\nb:1 0.5\n")
+    done = rondo.run(*apply, stdin="d:1\nb:1 4\n")
     assert b"'b:1' stays down" in done.stderr
     shown = rondo.json("ring", "show", "web")
     assert (shown["scheme"], shown["options"]) == ("twemproxy", {"key-hash": "md5"})
