@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    ORDER_DEPTH = 3,
+    DEEPEST_ORDER = 16,
     ORDER_BATCH = 1024,
     FEWER_KEYS = BENCH_KEYS / 8 /* where keys are long */
 };
@@ -28,16 +28,24 @@ static uint64_t run_build(const void *draft, const bench_keys *keys) {
     return bytes;
 }
 
-static uint64_t run_order_batch(const void *ring, const bench_keys *keys) {
+typedef struct order_job {
+    const rondo_ring *ring;
+    size_t depth;
+} order_job;
+
+static uint64_t run_order_batch(const void *subject, const bench_keys *keys) {
+    const order_job *job = subject;
     uint64_t sum = 0;
     for (size_t done = 0; done < keys->count; done += ORDER_BATCH) {
-        rondo_index orders[ORDER_BATCH * ORDER_DEPTH];
+        rondo_index orders[ORDER_BATCH * DEEPEST_ORDER];
         size_t count = min_size(keys->count - done, ORDER_BATCH);
-        rondo_ring_order_batch(ring, &keys->keys[done], count, ORDER_DEPTH, orders);
+        rondo_ring_order_batch(job->ring, &keys->keys[done], count, job->depth, orders);
         sum += orders[0];
     }
     return sum;
 }
+
+/* ---- Targets ---- */
 
 static void race_one_key(const memcached_st *peer, const bench_keys *keys) {
     rondo_ring *ring = bench_ring("libmemcached", BENCH_NODES);
@@ -79,90 +87,107 @@ static void race_build(void) {
     rondo_draft_free(draft);
 }
 
+/* ---- Figures, each row of a table being "SETTING: WHAT" ---- */
+
 /* With `peer`, if it is not NULL, beside it. */
-static void report_lookups(const char *title, const rondo_ring *ring, const memcached_st *peer,
+static void report_lookups(const char *setting, const rondo_ring *ring, const memcached_st *peer,
                            const bench_keys *keys) {
     bench_case cases[] = {{bench_run_owner, ring, 0},
                           {bench_run_owner_batch, ring, 0},
                           {bench_run_libmemcached, peer, 0}};
     bench_race(cases, COUNT_OF(cases) - (peer == NULL), keys);
-    bench_figure(cases[0].ns, "ns/key", "%s, one key", title);
-    bench_figure(cases[1].ns, "ns/key", "%s, batch", title);
+    bench_figure(cases[0].ns, "ns/key", "%s: one key", setting);
+    bench_figure(cases[1].ns, "ns/key", "%s: batch", setting);
     if (peer != NULL) {
-        bench_figure(cases[2].ns, "ns/key", "%s, libmemcached itself", title);
+        bench_figure(cases[2].ns, "ns/key", "%s: libmemcached itself", setting);
     }
 }
 
-static void report_build(const char *title, const rondo_draft *draft) {
+/* Frees the draft. */
+static void report_ring(const char *setting, rondo_draft *draft, const bench_keys *keys) {
+    rondo_ring *ring = bench_build(draft);
     bench_case build = {run_build, draft, 0};
+    report_lookups(setting, ring, NULL, keys);
     bench_race(&build, 1, NULL);
-    bench_figure(build.ns / 1e6, "ms", "%s, build", title);
-}
-
-static void report_ring_size(size_t nodes, const bench_keys *keys) {
-    char title[80];
-    snprintf(title, sizeof title, "scheme libmemcached, %zu nodes", nodes);
-    rondo_ring *ring = bench_ring("libmemcached", nodes);
-    memcached_st *peer = nodes <= 100 ? bench_libmemcached(nodes) : NULL; /* it aborts past 100 */
-    report_lookups(title, ring, peer, keys);
-    report_build(title, rondo_ring_draft(ring));
-    bench_figure((double)rondo_ring_bytes(ring) / 1024, "KiB", "%s, size", title);
-    memcached_free(peer);
+    bench_figure(build.ns / 1e6, "ms", "%s: build", setting);
+    bench_figure((double)rondo_ring_bytes(ring) / 1024, "KiB", "%s: size", setting);
     rondo_ring_release(ring);
+    rondo_draft_free(draft);
 }
 
-static void report_key_size(const memcached_st *peer, size_t shortest, size_t longest) {
-    char title[80];
-    snprintf(title, sizeof title,
-             shortest == longest ? "scheme libmemcached, keys of %zu bytes"
-                                 : "scheme libmemcached, keys of %zu to %zu bytes",
-             shortest, longest);
-    bench_keys keys = bench_keys_new(FEWER_KEYS, shortest, longest);
-    rondo_ring *ring = bench_ring("libmemcached", BENCH_NODES);
-    report_lookups(title, ring, peer, &keys);
-    rondo_ring_release(ring);
-    bench_keys_free(&keys);
-}
-
-static void report_orders(const bench_keys *keys) {
-    rondo_ring *ring = bench_ring("libmemcached", BENCH_NODES);
-    bench_case orders = {run_order_batch, ring, 0};
-    bench_race(&orders, 1, keys);
-    bench_figure(orders.ns, "ns/key", "scheme libmemcached, batch, three nodes per key");
-    rondo_ring_release(ring);
-}
-
-static void report_scheme(const char *scheme, const bench_keys *keys) {
-    rondo_draft *draft = bench_draft(scheme, BENCH_NODES, 0);
-    if (rondo_draft_layout(draft) == RONDO_LAYOUT_CONTINUUM &&
-        strcmp(scheme, "libmemcached") != 0) {
-        if (strcmp(scheme, "erlang-ketama") == 0) {
-            rondo_error err;
-            bench_require(rondo_draft_set_option(draft, "copies", "3840", &err),
-                          &err); /* 40 each */
-        }
-        char title[80];
-        snprintf(title, sizeof title, "scheme %s", scheme);
-        rondo_ring *ring = bench_build(draft);
-        report_lookups(title, ring, NULL, keys);
-        report_build(title, draft);
-        rondo_ring_release(ring);
+static void report_ring_sizes(const bench_keys *keys) {
+    static const size_t sizes[] = {1, 3, 10, 1000, 10000};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        char setting[80];
+        snprintf(setting, sizeof setting, "scheme libmemcached, %zu node%s", sizes[i],
+                 sizes[i] == 1 ? "" : "s");
+        report_ring(setting, bench_draft("libmemcached", sizes[i], 0), keys);
     }
+}
+
+static void report_other_schemes(const bench_keys *keys) {
+    const char *scheme;
+    for (size_t i = 0; (scheme = rondo_scheme_name(i)) != NULL; i++) {
+        rondo_draft *draft = bench_draft(scheme, BENCH_NODES, 0);
+        if (rondo_draft_layout(draft) != RONDO_LAYOUT_CONTINUUM ||
+            strcmp(scheme, "libmemcached") == 0) {
+            rondo_draft_free(draft);
+            continue;
+        }
+        rondo_error err;
+        if (strcmp(scheme, "erlang-ketama") == 0) { /* 40 for each node */
+            bench_require(rondo_draft_set_option(draft, "copies", "3840", &err), &err);
+        }
+        char setting[80];
+        snprintf(setting, sizeof setting, "scheme %s", scheme);
+        report_ring(setting, draft, keys);
+    }
+}
+
+static void report_key_sizes(const rondo_ring *ring, const memcached_st *peer) {
+    static const size_t sizes[][2] = {{8, 8}, {64, 64}, {250, 250}, {1, 1000}};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        char setting[80];
+        snprintf(setting, sizeof setting,
+                 sizes[i][0] == sizes[i][1] ? "scheme libmemcached, keys of %zu bytes"
+                                            : "scheme libmemcached, keys of %zu to %zu bytes",
+                 sizes[i][0], sizes[i][1]);
+        bench_keys keys = bench_keys_new(FEWER_KEYS, sizes[i][0], sizes[i][1]);
+        report_lookups(setting, ring, peer, &keys);
+        bench_keys_free(&keys);
+    }
+}
+
+static void report_orders(const char *setting, const rondo_ring *ring, const bench_keys *keys) {
+    order_job jobs[] = {{ring, 3}, {ring, DEEPEST_ORDER}};
+    bench_case cases[] = {{run_order_batch, &jobs[0], 0}, {run_order_batch, &jobs[1], 0}};
+    bench_race(cases, COUNT_OF(cases), keys);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        bench_figure(cases[i].ns, "ns/key", "%s: batch, %zu nodes per key", setting, jobs[i].depth);
+    }
+}
+
+/* A light node's points lie far apart, and an order has to walk to them. */
+static void report_uneven_orders(const bench_keys *keys) {
+    rondo_error err;
+    rondo_draft *draft = bench_draft("nginx", DEEPEST_ORDER - 2, 0);
+    const char *heavy = "heavy-1:80 1000, heavy-2:80 1000";
+    bench_require(rondo_draft_read_list(draft, heavy, strlen(heavy), NULL, &err), &err);
+    rondo_ring *ring = bench_build(draft);
+    bench_keys few = {keys->keys, FEWER_KEYS / 8, NULL};
+    report_orders("scheme nginx, 2 of 16 nodes 1,000 times as heavy", ring, &few);
+    rondo_ring_release(ring);
     rondo_draft_free(draft);
 }
 
 static void report_the_rest(const memcached_st *peer, const bench_keys *keys) {
-    report_orders(keys);
-    report_ring_size(10, keys);
-    report_ring_size(1000, keys);
-    report_ring_size(10000, keys);
-    report_key_size(peer, 8, 8);
-    report_key_size(peer, 64, 64);
-    report_key_size(peer, 250, 250);
-    report_key_size(peer, 1, 1000);
-    for (size_t i = 0; rondo_scheme_name(i) != NULL; i++) {
-        report_scheme(rondo_scheme_name(i), keys);
-    }
+    rondo_ring *ring = bench_ring("libmemcached", BENCH_NODES);
+    report_ring_sizes(keys);
+    report_other_schemes(keys);
+    report_key_sizes(ring, peer);
+    report_orders("scheme libmemcached", ring, keys);
+    report_uneven_orders(keys);
+    rondo_ring_release(ring);
 }
 
 int main(int argc, char **argv) {
