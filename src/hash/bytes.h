@@ -38,8 +38,7 @@ ALWAYS_INLINE uint64_t load_u64(const uint8_t *bytes) {
     return word;
 }
 
-/* A whole key of at most 8 bytes. The loads overlap, so that lengths near each other branch alike.
- */
+/* A whole key of at most 8 bytes. The loads overlap, so that near lengths branch alike. */
 ALWAYS_INLINE uint64_t load_short(const uint8_t *key, size_t len) {
     if (len >= 4) {
         return load_u32(key) | (uint64_t)load_u32(key + len - 4) << 8 * (len - 4);

@@ -116,15 +116,15 @@ TEST(a_large_table_answers_alike_in_batches) {
     static uint64_t hashes[1000];
     static rondo_index orders[COUNT_OF(hashes)][3];
     rondo_ring *ring = numbered_ring("ketama", 1000);
-    uint64_t seed = 1;
     for (size_t i = 0; i < COUNT_OF(hashes); i++) {
-        hashes[i] = random_next(&seed);
+        hashes[i] = rondo_ring_hash(ring, &i, sizeof i);
     }
     assert_int_equal(rondo_ring_order_hashed_batch(ring, hashes, COUNT_OF(hashes), 3, *orders), 3);
     for (size_t i = 0; i < COUNT_OF(hashes); i++) {
         rondo_index order[3];
         rondo_ring_order_hashed(ring, hashes[i], 3, order);
         assert_memory_equal(order, orders[i], sizeof order);
+        assert_int_equal(rondo_ring_owner(ring, &i, sizeof i), order[0]);
     }
     rondo_ring_release(ring);
 }

@@ -102,6 +102,31 @@ static rondo_index find_owner(const rondo_ring *ring, const void *key, size_t le
     return node_of(table, arc_of(table, ring->hasher.one(key, len)));
 }
 
+/*
+ * In a large table the bucket misses the cache, and then so do its arcs. Points are spread evenly
+ * enough to guess from the region where the arcs are, and wait for both at once.
+ */
+ALWAYS_INLINE void fetch_likely_arcs(const continuum_table *table, uint64_t hash) {
+    size_t bucket = (hash ^ table->mirror) >> table->shift;
+    const uint32_t *region = &table->region_arcs[bucket >> REGION_BITS];
+    size_t ahead = (region[1] - region[0]) * (bucket % (1 << REGION_BITS)) >> REGION_BITS;
+    const uint64_t *guess = &table->arcs[region[0] + ahead];
+    __builtin_prefetch(guess - min_size(region[0], SCAN_ARCS));
+    __builtin_prefetch(guess + SCAN_ARCS);
+}
+
+static void place_far(const rondo_ring *ring, uint64_t hash, size_t depth, rondo_index *order) {
+    fetch_likely_arcs(ring->table, hash);
+    place(ring, hash, depth, order);
+}
+
+static rondo_index find_far_owner(const rondo_ring *ring, const void *key, size_t len) {
+    const continuum_table *table = ring->table;
+    uint64_t hash = ring->hasher.one(key, len);
+    fetch_likely_arcs(table, hash);
+    return node_of(table, arc_of(table, hash));
+}
+
 rondo_index rondo_continuum_first_among(const rondo_ring *ring, uint64_t hash, const bool *wanted) {
     const continuum_table *table = ring->table;
     size_t arc = arc_of(table, hash);
@@ -146,8 +171,9 @@ static void place_batch(const rondo_ring *ring, const uint64_t *hashes, size_t c
 }
 
 void rondo_continuum_bind(rondo_ring *ring) {
-    ring->lookups.owner = find_owner;
-    ring->lookups.place = place;
+    bool is_far = ((const continuum_table *)ring->table)->count > NEAR_ARCS;
+    ring->lookups.owner = is_far ? find_far_owner : find_owner;
+    ring->lookups.place = is_far ? place_far : place;
     ring->lookups.place_batch = place_batch;
 }
 

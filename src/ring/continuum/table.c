@@ -94,6 +94,9 @@ static void fill_index(continuum_table *table) {
     for (uint32_t i = 0, sum = 0; i <= buckets; i++) {
         first_arcs[i] = sum += first_arcs[i];
     }
+    for (size_t i = 0; i <= buckets >> REGION_BITS; i++) {
+        table->region_arcs[i] = first_arcs[i << REGION_BITS];
+    }
 }
 
 /* One allocation, with at least as many buckets as arcs. */
@@ -102,7 +105,8 @@ static continuum_table *new_table(size_t count, bool wide, size_t *bytes) {
     while ((size_t)1 << bits < count) {
         bits++;
     }
-    size_t index_len = ((size_t)1 << bits) + 1;
+    size_t buckets = (size_t)1 << bits;
+    size_t index_len = (buckets + 1) + ((buckets >> REGION_BITS) + 1);
     *bytes = sizeof(continuum_table) + (count + SCAN_ARCS) * sizeof(uint64_t) +
              (index_len + (wide ? count : 0)) * sizeof(uint32_t);
     continuum_table *table = malloc(*bytes);
@@ -110,6 +114,7 @@ static continuum_table *new_table(size_t count, bool wide, size_t *bytes) {
         table->shift = 64 - bits;
         table->count = (uint32_t)count;
         table->first_arcs = (uint32_t *)(table->arcs + count + SCAN_ARCS);
+        table->region_arcs = table->first_arcs + buckets + 1;
         table->low_ends = wide ? table->first_arcs + index_len : NULL;
     }
     return table;
