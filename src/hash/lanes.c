@@ -46,7 +46,8 @@ static void run_group(const lanes_hash *hash, rondo_kernel kernel, const lanes_g
         for (size_t i = 0; i < group_of(kernel); i++) {
             padded[i] = group->keys[i < count ? i : 0];
         }
-        hash->many[kernel](&(lanes_group){padded, group->longest, padded, hash->prefix}, all_results);
+        hash->many[kernel](&(lanes_group){padded, group->longest, padded, hash->prefix},
+                           all_results);
         memcpy(results, all_results, count * result_bytes(hash));
     }
 }
@@ -92,8 +93,8 @@ static void run_sorted(const lanes_hash *hash, rondo_kernel kernel, const rondo_
         for (size_t i = 0; i < size; i++) {
             group[i] = keys[sorted[first + i]];
         }
-        run_group(hash, kernel, &(lanes_group){group, longest_of(group, size), group, hash->prefix}, size,
-                  group_results);
+        run_group(hash, kernel, &(lanes_group){group, longest_of(group, size), group, hash->prefix},
+                  size, group_results);
         for (size_t i = 0; i < size; i++) {
             for (size_t at = 0; at < result_bytes(hash); at += sizeof(uint64_t)) {
                 memcpy(results + sorted[first + i] * result_bytes(hash) + at,
@@ -122,7 +123,8 @@ void rondo_lanes_run(const lanes_hash *hash, const rondo_key *keys, size_t count
             run_sorted(hash, kernel, keys + first, size, to);
         } else {
             const rondo_key *next = keys + first + (count - first >= 2 * size ? size : 0);
-            run_group(hash, kernel, &(lanes_group){keys + first, longest, next, hash->prefix}, size, to);
+            run_group(hash, kernel, &(lanes_group){keys + first, longest, next, hash->prefix}, size,
+                      to);
         }
     }
 }

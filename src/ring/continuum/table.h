@@ -11,7 +11,7 @@
 #include "ring/ring.h"
 
 enum {
-    SCAN_ARCS = 3, /* compared at once, without a branch */
+    SCAN_ARCS = 3,  /* compared at once, without a branch */
     REGION_BITS = 6 /* a region is 64 buckets */
 };
 
@@ -20,9 +20,9 @@ typedef struct continuum_table {
     unsigned shift;  /* a position shifted right by this is its bucket */
     uint32_t count;
 
-    uint32_t *first_arcs; /* for each bucket and one more, the first arc to end in it or later */
+    uint32_t *first_arcs;  /* for each bucket and one more, the first arc to end in it or later */
     uint32_t *region_arcs; /* the same for regions: few enough to stay in the cache */
-    uint32_t *low_ends;   /* the low half of each arc's end; NULL if hashes have only 32 bits */
+    uint32_t *low_ends;    /* the low half of each arc's end; NULL if hashes have only 32 bits */
     /*
      * The high half of each arc's end, above its node. After `count` arcs come SCAN_ARCS copies of
      * the one that runs to the top of the circle and on to the first.
