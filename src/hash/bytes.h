@@ -73,7 +73,7 @@ ALWAYS_INLINE void copy_short(uint8_t *to, const uint8_t *from, size_t len) {
 
 /* A 32-bit hash as a position on the circle. */
 ALWAYS_INLINE uint64_t widen(uint32_t hash) {
-    return (uint64_t)hash << 32;
+    return hash * (UINT64_C(1) << 32);
 }
 
 #endif

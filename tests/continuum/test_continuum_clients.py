@@ -35,7 +35,8 @@ def plain_list(rondo, weights):
 
 
 @pytest.mark.parametrize("scheme, hash_fn, heaviest", [
-    ("uhashring", None, 3), ("uhashring-ketama", "ketama", 3), ("uhashring-ketama", "ketama", 10**9)])
+    ("uhashring", None, 3), ("uhashring-ketama", "ketama", 3),
+    ("uhashring-ketama", "ketama", 10**9)])
 def test_uhashring_gives_the_same_orders(rondo, scheme, hash_fn, heaviest):
     for seed in range(12):
         rng = random.Random(seed)

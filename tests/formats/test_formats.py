@@ -18,7 +18,13 @@ MIB = 1 << 20
 TWO = "a:11211 1\n[::2]:11212 2"
 NAMED = "a:11211 1 x\n[::2]:11212 2 y"
 POOL = "p:\n  servers:\n  - a:11211:1\n  - '::2:11212:2'\n"
-UPSTREAM = "upstream u {\n hash $uri consistent;\n server a:11211;\n server [::2]:11212 weight=2;\n}\n"
+UPSTREAM = """upstream u {
+    hash $uri consistent;
+    server a:11211;
+    server [::2]:11212 weight=2;
+}
+"""
+SMALL = ("--slots", 1024)  # quick to build
 
 
 def placement(rondo, servers, *options):
@@ -61,7 +67,8 @@ def test_how_a_file_was_saved_does_not_matter(rondo, name):
     path = LISTS / name
     clean = placement(rondo, path)
     for saving, save in SAVINGS.items():
-        assert placement(rondo, rondo.file(path.name.upper(), save(path.read_text()))) == clean, saving
+        saved = rondo.file(path.name.upper(), save(path.read_text()))
+        assert placement(rondo, saved) == clean, saving
 
 
 @pytest.mark.parametrize("extension, text, plain", [
@@ -72,7 +79,7 @@ def test_how_a_file_was_saved_does_not_matter(rondo, name):
     ("csv", "| server | weight |\n| --- | --: |\n| a:11211 | 1 |\n| [::2]:11212 | 2 |\n", TWO),
     ("csv", ",address,weight\n0,a:11211,1\n1,[::2]:11212,2\n", TWO),
     ("csv", "# address,weight\na:11211,1\n# gone:1,1\n[::2]:11212,2\n", TWO),
-    ("csv", 'address,weight,notes\na:11211,1,"two\nlines"\naddress,weight\n[::2]:11212,2,3"\n', TWO),
+    ("csv", 'address,weight,notes\na:11211,1,"x\ny"\naddress,weight\n[::2]:11212,2,3"\n', TWO),
     ("csv", "address,weight,\na:11211,1,new\n[::2]:11212,2,\n", TWO),
     ("csv", "a:11211\n[::2]:11212,2\n", TWO),
     ("csv", "a,11211,1\n::2,11212,2\n", TWO),
@@ -96,7 +103,7 @@ def test_how_a_file_was_saved_does_not_matter(rondo, name):
 ])
 def test_a_table_or_json_reads_as_the_plain_list(rondo, extension, text, plain):
     ours = rondo.file(f"list.{extension}", text)
-    assert placement(rondo, ours) == placement(rondo, rondo.file("plain", plain))
+    assert placement(rondo, ours, *SMALL) == placement(rondo, rondo.file("plain", plain), *SMALL)
 
 
 @pytest.mark.parametrize("extension, text, given, meant", [

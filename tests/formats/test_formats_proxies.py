@@ -28,7 +28,8 @@ class SaysItsAddress(socketserver.StreamRequestHandler):
     def handle(self):
         value = self.server.address.encode()
         for line in self.rfile:
-            self.wfile.write(b"VALUE %s 0 %d\r\n%s\r\nEND\r\n" % (line.split()[1], len(value), value))
+            key = line.split()[1]
+            self.wfile.write(b"VALUE %s 0 %d\r\n%s\r\nEND\r\n" % (key, len(value), value))
 
 
 @contextlib.contextmanager
@@ -57,8 +58,8 @@ def ask_twemproxy(path, keys):
 
 
 def twemproxy_pool(rng, key_hash, listen, addresses):
-    # The points of low9442 include one among the 32,768 lowest, which are all that crc32 reaches.
-    names = ["", "", "", "", "shard", "cache:11211", "low9442"]
+    # The last two each have a point below 32,768, which is as far as crc32 reaches.
+    names = ["", "", "", "", "cache:11211", "low17628", "low3200"]
     lines = [f"listen: {listen}", "auto_eject_hosts: false", "servers:"]
     lines += [f"- {a}:{rng.randint(1, 9)} {name}".rstrip() for a, name in zip(addresses, names)]
     lines += [f"hash: {key_hash}"] if key_hash else []
@@ -122,8 +123,8 @@ def test_an_upstream_places_keys_as_nginx_does(rondo):
 
 
 def test_backup_after_hash_is_refused_as_nginx_refuses_it(rondo):
-    config = rondo.file("nginx.conf", nginx_config(
-        rondo.folder, free_port(), [], "hash $uri consistent; server unix:/a; server unix:/b backup;"))
+    upstream = "hash $uri consistent; server unix:/a; server unix:/b backup;"
+    config = rondo.file("nginx.conf", nginx_config(rondo.folder, free_port(), [], upstream))
     check = subprocess.run([system_program("nginx"), "-t", "-e", "stderr", "-c", config],
                            capture_output=True, text=True)
     assert check.returncode != 0 and "backup" in check.stderr

@@ -10,7 +10,7 @@ typedef struct list_entry {
     bool dots_may_group; /* the file comes from where 1.000 can mean a thousand */
 } list_entry;
 
-rondo_status rondo_entry_add(list_reader *reader, const list_entry *entry);
+rondo_status rondo_entry_add(list_reader *reader, const list_entry *given);
 
 /* Add a server that is written as in a plain list, such as `host:port:weight`. */
 rondo_status rondo_entry_add_plain(list_reader *reader, const char *text);

@@ -20,20 +20,17 @@ typedef struct label_batch {
     size_t count, bytes_used;
     rondo_key labels[BATCH];
     rondo_index nodes[BATCH];
-    union {
-        md5_digest digests[BATCH];
-        uint64_t hashes[BATCH];
-    };
     char bytes[BATCH * LONGEST_LABEL];
 } label_batch;
 
 static void hash_to_four_points(label_batch *batch) {
     bool big_endian = batch->rules->point_hash == RONDO_HASH_MD5_BE;
     continuum_point *point = batch->next_point;
-    rondo_md5_digest_batch(batch->labels, batch->count, batch->digests);
+    md5_digest digests[BATCH];
+    rondo_md5_digest_batch(batch->labels, batch->count, digests);
     for (size_t i = 0; i < batch->count; i++) {
         for (size_t j = 0; j < 4; j++) {
-            uint32_t word = batch->digests[i].words[j];
+            uint32_t word = digests[i].words[j];
             *point++ =
                 (continuum_point){big_endian ? __builtin_bswap32(word) : word, 0, batch->nodes[i]};
         }
@@ -41,9 +38,10 @@ static void hash_to_four_points(label_batch *batch) {
 }
 
 static void hash_to_one_point(label_batch *batch) {
-    rondo_hash_batch(batch->rules->point_hash, batch->labels, batch->count, batch->hashes);
+    uint64_t hashes[BATCH];
+    rondo_hash_batch(batch->rules->point_hash, batch->labels, batch->count, hashes);
     for (size_t i = 0; i < batch->count; i++) {
-        uint64_t hash = batch->hashes[i];
+        uint64_t hash = hashes[i];
         batch->next_point[i] =
             (continuum_point){(uint32_t)(hash >> 32), (uint32_t)hash, batch->nodes[i]};
     }
@@ -75,7 +73,7 @@ static void add_numbered_labels(label_batch *batch, const continuum_member *memb
     char prefix[LONGEST_LABEL];
     size_t prefix_len = member->stem.len + strlen(rules->separator);
     memcpy(prefix, member->stem.bytes, member->stem.len);
-    memcpy(prefix + member->stem.len, rules->separator, prefix_len - member->stem.len);
+    memcpy(prefix + member->stem.len, rules->separator, strlen(rules->separator) + 1);
     for (uint32_t i = 0; i < member->labels; i++) {
         char *label = batch->bytes + batch->bytes_used;
         memcpy(label, prefix, prefix_len);
