@@ -3,12 +3,14 @@
 #include "harness.h"
 #include "partitions/steps.h"
 
+#include <time.h>
+
 static rondo_plan *timed_claim(const rondo_draft *draft, double *seconds) {
     rondo_plan *plan;
     rondo_error err;
-    double start = bench_seconds();
+    clock_t start = clock(); /* CPU time, since each claim is run only once */
     bench_require(rondo_claim(draft, RONDO_ANY_TRANSFERS, &plan, &err), &err);
-    *seconds = bench_seconds() - start;
+    *seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
     return plan;
 }
 
@@ -21,14 +23,12 @@ static void take_step(const recorded_step *step, totals *sum) {
     double seconds;
     rondo_plan *plan = timed_claim(draft, &seconds);
     double excess = (double)(plan->transfer_count - plan->least_transfers);
-    if (step->owners[0] != '\0') {
-        sum->worse += worse_than_riak(plan, step);
-    }
     if (step->owners[0] != '\0' && !step->forms && step->can_fit) {
         sum->excess += excess;
         sum->riak_excess += (double)(step->transfers - step->lower_bound);
     }
-    if (step->finished) {
+    if (step->owners[0] != '\0') {
+        sum->worse += worse_than_riak(plan, step);
         sum->violations += (double)(plan->node_violations + plan->zone_violations);
         sum->riak_violations += (double)(step->node_violations + step->zone_violations);
     }
@@ -54,15 +54,21 @@ static void compare_with_riak(void) {
     bench_target(sum.excess / sum.riak_excess, "<=", 0.5, "x",
                  "claim / Riak's version 4, transfers above the lower bound");
     bench_figure(sum.violations / sum.riak_violations, "x",
-                 "claim / Riak's version 4, violations at 64 to 1,024 partitions");
+                 "claim / Riak's version 4, spacing violations");
     bench_target(sum.slowest, "<=", 1, "s", "claim, slowest step at 1,024 partitions with zones");
 }
 
-/* The seconds that it takes to form a ring, then to lose a node, a quarter, and regain them. */
-static double time_history(size_t partitions, size_t nodes, size_t zones) {
+typedef struct history {
+    double seconds; /* of the slowest step */
+    double transfers;
+    double least_transfers;
+} history;
+
+/* Form a ring, then lose a node, lose a quarter, and regain them. */
+static history live_through(size_t partitions, size_t nodes, size_t zones) {
     size_t sizes[] = {nodes, nodes - 1, nodes - nodes / 4, nodes};
     rondo_plan *last = NULL;
-    double total = 0;
+    history sum = {0};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         rondo_draft *draft = bench_draft("riak", sizes[i], zones);
         char text[24];
@@ -72,23 +78,38 @@ static double time_history(size_t partitions, size_t nodes, size_t zones) {
         rondo_plan_free(last);
         double seconds;
         last = timed_claim(draft, &seconds);
-        total += seconds;
+        sum.seconds = seconds > sum.seconds ? seconds : sum.seconds;
+        sum.transfers += (double)last->transfer_count;
+        sum.least_transfers += (double)last->least_transfers;
         rondo_draft_free(draft);
     }
     rondo_plan_free(last);
-    return total;
+    return sum;
+}
+
+/* Few nodes in few zones leave no slack, and need the whole search at any size. */
+static void measure_growth(void) {
+    static const struct {
+        size_t small_nodes, nodes, zones;
+    } cases[] = {{125, 1000, 0}, {125, 1000, 10}, {12, 12, 4}, {12, 12, 3}};
+    double growth = 0;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        history small = live_through(8192, cases[i].small_nodes, cases[i].zones);
+        history large = live_through(65536, cases[i].nodes, cases[i].zones);
+        char setting[80];
+        snprintf(setting, sizeof setting, "claim, 65,536 partitions, %zu nodes, %zu zones",
+                 cases[i].nodes, cases[i].zones);
+        bench_figure(large.seconds, "s", "%s: slowest step", setting);
+        bench_figure(large.seconds / small.seconds, "x", "%s: time / at 8,192", setting);
+        bench_figure(large.transfers / large.least_transfers, "x", "%s: transfers / lower bound",
+                     setting);
+        growth = large.seconds / small.seconds > growth ? large.seconds / small.seconds : growth;
+    }
+    bench_target(growth, "<=", 16, "x", "claim, worst growth in time for a ring 8 times larger");
 }
 
 int main(void) {
     compare_with_riak();
-    static const size_t zone_counts[] = {0, 3, 4};
-    for (size_t i = 0; i < COUNT_OF(zone_counts); i++) {
-        size_t zones = zone_counts[i];
-        double small = time_history(8192, 125, zones);
-        double large = time_history(65536, 1000, zones);
-        bench_figure(large / 4, "s", "claim, 65,536 partitions, 1,000 nodes, %zu zones", zones);
-        bench_target(large / small, "<=", 16, "x", "claim, time for a ring 8 times larger, %zu zones",
-                     zones);
-    }
+    measure_growth();
     return 0;
 }

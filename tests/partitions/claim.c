@@ -324,6 +324,18 @@ TEST(a_limit_on_transfers_gives_up_zones_and_nothing_else) {
     rondo_draft_free(draft);
 }
 
+/* The zone with three of nine nodes must take every third partition, with one to spare. */
+TEST(a_zone_with_no_room_to_spare_is_spaced_without_dealing_a_large_ring_anew) {
+    rondo_draft *draft = lettered_draft(16384, 8, 4, false);
+    assert_ok(rondo_draft_claim(draft, RONDO_ANY_TRANSFERS, NULL, &error));
+    assert_ok(rondo_draft_add(draft, &(rondo_node){.address = "i", .zone = "A", .weight = 1}, &error));
+    rondo_plan *plan = checked_claim(draft, RONDO_ANY_TRANSFERS);
+    assert_int_equal(plan->zone_violations, 0);
+    assert_true(plan->transfer_count < 16384 * 45 / 100);
+    rondo_plan_free(plan);
+    rondo_draft_free(draft);
+}
+
 TEST(a_review_counts_across_the_wrap_and_moves_nothing) {
     rondo_draft *draft = lettered_draft(16, 5, 0, false);
     rondo_chash *owners = chash_of_letters("abcdeabcdeabcdea");
@@ -363,6 +375,7 @@ int main(void) {
         cmocka_unit_test(a_weight_too_large_to_be_spaced_is_capped),
         cmocka_unit_test(goals_that_cannot_be_met_are_explained_and_met_as_nearly_as_can_be),
         cmocka_unit_test(a_limit_on_transfers_gives_up_zones_and_nothing_else),
+        cmocka_unit_test(a_zone_with_no_room_to_spare_is_spaced_without_dealing_a_large_ring_anew),
         cmocka_unit_test(a_review_counts_across_the_wrap_and_moves_nothing),
         cmocka_unit_test(a_claim_that_makes_no_sense_is_refused),
     };

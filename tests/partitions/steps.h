@@ -8,7 +8,7 @@
 
 typedef struct recorded_step {
     size_t partitions, zones, nodes_before, nodes_after;
-    bool forms, finished, can_fit;
+    bool forms, can_fit;
     size_t transfers, lower_bound, spread, node_violations, zone_violations;
     char owners[65]; /* a letter each; recorded only for 64 partitions, else empty */
 } recorded_step;
@@ -32,7 +32,6 @@ static inline bool next_step(recorded_steps *steps, recorded_step *step) {
             .forms = strcmp(row->column[3], "form") == 0,
             .nodes_before = number_in(row, 4),
             .nodes_after = number_in(row, 5),
-            .finished = strcmp(row->column[7], "ok") == 0,
             .transfers = number_in(row, 8),
             .lower_bound = number_in(row, 9),
             .spread = number_in(row, 10),

@@ -168,7 +168,7 @@ static void meet_standard(solver *job, attempt *ring, attempt *reference) {
     }
     if (!at_goal(job, ring) && !clashes_less(&ring->score, &reference->score)) {
         job->ok = rondo_claim_align(&job->problem, reference->owners);
-        search(job, reference, STAGES(&tidy));
+        search(job, reference, STAGES(&tidy, &finish));
         keep_better(job, ring, reference);
     }
     search(job, ring, STAGES(&polish));

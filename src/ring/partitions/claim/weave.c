@@ -12,6 +12,7 @@
 
 enum {
     MAX_ZONES = 5,
+    MIN_STATES = 512,
     MAX_STATES = 8192,
     MAX_WORK = 1 << 28, /* states, summed over the positions */
     MAX_SIDE = 15,
@@ -76,7 +77,7 @@ static shape shape_of(const claim_problem *problem) {
         form.depth = (uint32_t)max_size(form.depth, form.lone[zone] ? problem->spacing - 1 : 0);
     }
     uint64_t histories = power(form.zones, form.depth);
-    size_t budget = min_size(MAX_STATES, MAX_WORK / problem->partitions);
+    size_t budget = min_size(MAX_STATES, max_size(MAX_WORK / problem->partitions, MIN_STATES));
     form.side = MAX_SIDE;
     while (form.side > 1 && histories * power(form.side, form.zones - 1) > budget) {
         form.side -= 2;
@@ -133,6 +134,34 @@ static void set_paces(loom *work, const uint32_t *counts, bool follows_origins) 
             remainder -= pace * size;
             pace += follows_origins && in_zone(problem, origin_of(work, step), zone);
             work->paces[(size_t)step * work->form.zones + zone] = (int8_t)pace;
+        }
+    }
+}
+
+/*
+ * A zone with hardly room to be spaced pays for each gap that is wider than the spacing with a clash
+ * in some later stretch, and a narrower one saves it that. A stretch cannot see so far, so put a
+ * price on room.
+ */
+static void price_room(loom *work, const uint32_t *counts) {
+    const claim_problem *problem = work->problem;
+    const shape *form = &work->form;
+    int32_t spacing = (int32_t)problem->zone_spacing;
+    int32_t price = CLASH / CHANGE / spacing * CHANGE;
+    size_t needs[MAX_ZONES] = {0};
+    for (size_t i = 0; i < problem->count; i++) {
+        needs[problem->claimants[i].zone] += (size_t)counts[i] * problem->zone_spacing;
+    }
+    for (uint32_t zone = 0; zone < form->zones; zone++) {
+        bool tight = needs[zone] + 2 * problem->partitions / STRETCH > problem->partitions;
+        for (uint32_t entry = 0; tight && entry < form->histories * form->zones; entry++) {
+            int32_t gap = 1;
+            for (uint32_t rest = entry / form->zones; gap < spacing && rest % form->zones != zone;
+                 rest /= form->zones) {
+                gap++;
+            }
+            int32_t room = entry % form->zones == zone ? gap - spacing : gap == spacing;
+            work->clash_costs[entry] += room * price;
         }
     }
 }
@@ -229,17 +258,15 @@ static void advance(loom *work, uint32_t step, uint8_t *trail) {
     work->costs[1] = spent;
 }
 
-/* A stretch ends on pace, and the last one where the first began. */
+/* A stretch ends wherever is cheapest, but the last one on pace and where the first began. */
 static cursor best_ending(const loom *work, uint32_t step) {
     const shape *form = &work->form;
-    cursor end = {step, work->closing, form->cells / 2};
-    for (uint32_t history = 0; step < work->problem->partitions && history < form->histories;
-         history++) {
-        const int32_t *costs = &work->costs[0][end.cell];
-        bool better = costs[history * form->cells] < costs[end.history * form->cells];
-        end.history = better ? history : end.history;
+    uint32_t best = work->closing * form->cells + form->cells / 2;
+    uint32_t choices = step < work->problem->partitions ? form->histories * form->cells : 0;
+    for (uint32_t state = 0; state < choices; state++) {
+        best = work->costs[0][state] < work->costs[0][best] ? state : best;
     }
-    return end;
+    return (cursor){step, best / form->cells, best % form->cells};
 }
 
 /* Decode a stretch from `*at`, and move that on. False if no path stays in the box. */
@@ -297,6 +324,9 @@ bool rondo_claim_weave(const claim_problem *problem, const uint32_t *counts,
     choose_start(&work, anchor);
     set_paces(&work, counts, follows_origins);
     set_tables(&work);
+    if (problem->partitions > STRETCH) {
+        price_room(&work, counts);
+    }
     cursor at = {0, work.closing, work.form.cells / 2};
     do {
         *woven = decode_stretch(&work, &at, pattern);
