@@ -63,7 +63,8 @@ typedef struct setting {
 } setting;
 
 static void race(const memcached_st *peer, const setting *on) {
-    bench_keys keys = bench_keys_new(BENCH_KEYS / (on->max_len > 32 ? 16 : 2), on->min_len, on->max_len);
+    bench_keys keys =
+        bench_keys_new(on->max_len > 32 ? BENCH_KEYS / 16 : BENCH_KEYS, on->min_len, on->max_len);
     rondo_ring *ring = claimed_ring(on->partitions, on->nodes, "bucket", "users");
     bench_case cases[] = {{run_preference_list, ring, 0},
                           {run_preference_batch, ring, 0},
@@ -118,7 +119,8 @@ int main(void) {
     race_xxh3();
     memcached_st *peer = bench_libmemcached(BENCH_NODES);
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        if (settings[i].kernel == NULL || rondo_kernel_force(settings[i].kernel, NULL) == RONDO_OK) {
+        if (settings[i].kernel == NULL ||
+            rondo_kernel_force(settings[i].kernel, NULL) == RONDO_OK) {
             race(peer, &settings[i]);
         }
     }

@@ -6,7 +6,8 @@
  *   4. few transfers.
  *
  * The result depends on the recorded owners and on the nodes' identities, weights and zones: not
- * on their order or state, the machine or the clock. Claiming again on it moves nothing, unless a limit held it back.
+ * on their order or state, the machine or the clock. Claiming again on it moves nothing, unless a
+ * limit held it back.
  *
  * Threads: a claim only reads its draft, and a plan never changes. A claim can take seconds on a
  * large ring; keep it off the request path.

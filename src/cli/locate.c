@@ -102,9 +102,10 @@ static int answer(void *context, const rondo_key *keys, size_t count) {
     }
     int status = CLI_OK;
     for (size_t i = 0; i < count && status == CLI_OK; i++) {
-        size_t found = job->ring != NULL ? rondo_ring_preference_list(job->ring, hashes[i],
-                                                                      job->replicas, job->up, job->list)
-                                         : list_successors(job, keys[i]);
+        size_t found = job->ring != NULL
+                           ? rondo_ring_preference_list(job->ring, hashes[i], job->replicas,
+                                                        job->up, job->list)
+                           : list_successors(job, keys[i]);
         status = job->json ? print_json_line(job, keys[i], found) : print_line(job, keys[i], found);
     }
     return status;
@@ -127,7 +128,8 @@ static int answer_all(const cli_args *args, locator *job) {
 static int mark_down(const cli_args *args, locator *job, const char *names) {
     const rondo_draft *draft = rondo_ring_draft(job->ring);
     do {
-        size_t len = rondo_draft_find(draft, names) != RONDO_NO_NODE ? strlen(names) : strcspn(names, ",");
+        size_t len =
+            rondo_draft_find(draft, names) != RONDO_NO_NODE ? strlen(names) : strcspn(names, ",");
         char name[RONDO_MAX_NAME_BYTES + 2];
         snprintf(name, sizeof name, "%.*s", (int)len, names);
         rondo_index node = rondo_draft_find(draft, name);
@@ -171,7 +173,8 @@ static int locate_on_ring(const cli_args *args, locator *job) {
 /* ---- Without ---- */
 
 static int check_without_owners(const cli_args *args) {
-    static const char *const allowed[] = {"partitions", "bucket", "type", "replicas", "json", "store"};
+    static const char *const allowed[] = {"partitions", "bucket", "type",
+                                          "replicas",   "json",   "store"};
     for (size_t i = 0; i < args->setting_count; i++) {
         bool known = false;
         for (size_t j = 0; j < COUNT_OF(allowed); j++) {
@@ -184,7 +187,8 @@ static int check_without_owners(const cli_args *args) {
     }
     return cli_given(args, "bucket")
                ? CLI_OK
-               : cli_usage(args, "name the keys' bucket with --bucket; Riak hashes the two together");
+               : cli_usage(args,
+                           "name the keys' bucket with --bucket; Riak hashes the two together");
 }
 
 static int locate_in_bucket(const cli_args *args, locator *job) {

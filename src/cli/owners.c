@@ -56,8 +56,10 @@ int cli_open_partition_ring(const cli_args *args, rondo_ring **ring) {
     const rondo_draft *draft = rondo_ring_draft(*ring);
     rondo_error err;
     if (rondo_draft_layout(draft) != RONDO_LAYOUT_PARTITIONS) {
-        status = cli_fail("%s has scheme %s, which has no partitions; give --owners FILE, or a ring "
-                          "of scheme riak", cli_ring_name(args), rondo_draft_scheme(draft));
+        status =
+            cli_fail("%s has scheme %s, which has no partitions; give --owners FILE, or a ring "
+                     "of scheme riak",
+                     cli_ring_name(args), rondo_draft_scheme(draft));
     } else if (rondo_ring_check(*ring, 0, &err) != RONDO_OK) {
         status = cli_fail("%s: %s", cli_ring_name(args), err.message);
     }

@@ -10,7 +10,7 @@
 const rondo_sha1 rondo_sha1_empty = {
     .state = {0x67452301, 0xEFCDAB89, 0x98BADCFE, 0x10325476, 0xC3D2E1F0}};
 
-static void compress(uint32_t state[SHA1_WORDS], const uint8_t *block) {
+static void compress(uint32_t *state, const uint8_t *block) {
     uint32_t words[16];
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         words[i] = __builtin_bswap32(load_u32(block + 4 * i));

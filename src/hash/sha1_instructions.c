@@ -8,7 +8,8 @@
 #include <immintrin.h>
 #include <stdatomic.h>
 
-/* The SHA instructions have only the old encoding, which is slow while wide registers are in use. */
+/* The SHA instructions have only the old encoding, which is slow while wide registers are in use.
+ */
 #define WITH_SHA __attribute__((target("sha,avx")))
 #define WITH_MASKS __attribute__((target("sha,avx512f,avx512bw,avx512vl,bmi2")))
 
@@ -54,7 +55,8 @@ WITH_SHA ALWAYS_INLINE __m128i window_of(__m128i bytes, ptrdiff_t from) {
     /* Each byte's number, or a top bit for a zero. */
     static const int64_t picks[] = {-1, -1, 0x0706050403020100, 0x0F0E0D0C0B0A0908, -1, -1};
     from = from < -16 ? -16 : from > 16 ? 16 : from;
-    return _mm_shuffle_epi8(bytes, _mm_loadu_si128((const void *)((const char *)picks + 16 + from)));
+    return _mm_shuffle_epi8(bytes,
+                            _mm_loadu_si128((const void *)((const char *)picks + 16 + from)));
 }
 
 /* The same of a key, by loads that stay inside it. */
@@ -161,17 +163,18 @@ const sha1_functions *rondo_sha1_instructions(rondo_kernel kernel) {
 
 #include <arm_neon.h>
 
-static void compress(uint32_t state[SHA1_WORDS], const uint8_t *block) {
+static void compress(uint32_t *state, const uint8_t *block) {
     uint32x4_t abcd = vld1q_u32(state);
     uint32_t e = state[4];
     uint32x4_t words[4];
     UNROLL
     for (int step = 0; step < 20; step++) {
         uint32x4_t *next = &words[step % 4];
-        *next = step < 4 ? vreinterpretq_u32_u8(vrev32q_u8(vld1q_u8(block + 16 * step)))
-                         : vsha1su1q_u32(
-                               vsha1su0q_u32(*next, words[(step + 1) % 4], words[(step + 2) % 4]),
-                               words[(step + 3) % 4]);
+        *next =
+            step < 4
+                ? vreinterpretq_u32_u8(vrev32q_u8(vld1q_u8(block + 16 * step)))
+                : vsha1su1q_u32(vsha1su0q_u32(*next, words[(step + 1) % 4], words[(step + 2) % 4]),
+                                words[(step + 3) % 4]);
         uint32x4_t input = vaddq_u32(*next, vdupq_n_u32(sha1_constants[step / 5]));
         uint32_t next_e = vsha1h_u32(vgetq_lane_u32(abcd, 0));
         abcd = step < 5        ? vsha1cq_u32(abcd, e, input)

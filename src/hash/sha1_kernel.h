@@ -72,7 +72,8 @@ KERNEL_TARGET ALWAYS_INLINE void KERNEL(drop_block)(KERNEL(word_queue) * queue) 
     queue->count -= 16;
 }
 
-/* Ways that take their rounds in turn. With SSE2's two-operand instructions, a second one spills. */
+/* Ways that take their rounds in turn. With SSE2's two-operand instructions, a second one spills.
+ */
 #undef ABREAST
 #define ABREAST (LANES > 4 ? 2 : 1)
 
@@ -88,7 +89,8 @@ KERNEL_TARGET static NEVER_INLINE void KERNEL(compress_block)(VECTOR states[][SH
         VECTOR is_last = (VECTOR)((lengths[way] + key_at + 8) >> 6 == 0);
         UNROLL
         for (int i = 0; i < 16; i++) {
-            words[way][i] = i < 14 ? blocks[way][i] : blocks[way][i] | (bits[way][i - 14] & is_last);
+            words[way][i] =
+                i < 14 ? blocks[way][i] : blocks[way][i] | (bits[way][i - 14] & is_last);
         }
         UNROLL
         for (int i = 0; i < SHA1_WORDS; i++) {
@@ -145,7 +147,8 @@ KERNEL_TARGET static void KERNEL(hash_group)(const lanes_group *group, void *res
             for (size_t part = 0; part < ABREAST * FETCH_PARTS / WAYS; part++) {
                 KERNEL(fetch_part)(group->next, at, way * FETCH_PARTS / WAYS + part);
             }
-            KERNEL(compress_block)(&states[way], &queue.words[way], &lengths[way], key_at, &bits[way]);
+            KERNEL(compress_block)
+            (&states[way], &queue.words[way], &lengths[way], key_at, &bits[way]);
         }
         KERNEL(drop_block)(&queue);
     }

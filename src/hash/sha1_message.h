@@ -64,7 +64,7 @@ ALWAYS_INLINE const uint8_t *sha1_block(const sha1_message *message, size_t at, 
     return block;
 }
 
-ALWAYS_INLINE void sha1_finish_by(void (*compress)(uint32_t state[SHA1_WORDS], const uint8_t *block),
+ALWAYS_INLINE void sha1_finish_by(void (*compress)(uint32_t *state, const uint8_t *block),
                                   const rondo_sha1 *prefix, const void *key, size_t len,
                                   uint32_t digest[SHA1_WORDS]) {
     sha1_message message = sha1_message_of(prefix, key, len);

@@ -122,9 +122,9 @@ TEST(keys_have_the_recorded_partitions) {
         vectors row;
         for (open_vectors(&row, "keys"); next_row(&row);) {
             rondo_key type = text_in(&row, 0);
-            assert_hex(
-                rondo_key_of_object(type.len > 0 ? &type : NULL, text_in(&row, 1), text_in(&row, 2)),
-                row.column[4]);
+            assert_hex(rondo_key_of_object(type.len > 0 ? &type : NULL, text_in(&row, 1),
+                                           text_in(&row, 2)),
+                       row.column[4]);
             check_walks(number_in(&row, 3), &row.column[4]);
         }
         assert_true(row.rows > 100);
@@ -282,7 +282,8 @@ TEST(what_the_original_crashes_on_or_ignores_is_an_error) {
     rondo_chash *out = eight;
     const char *owner = "stale";
     rondo_wide between = parsed("1", 10);
-    assert_fails(rondo_chash_lookup(eight, between, &owner, &error), RONDO_ERR_NOT_FOUND, "index 1");
+    assert_fails(rondo_chash_lookup(eight, between, &owner, &error), RONDO_ERR_NOT_FOUND,
+                 "index 1");
     assert_null(owner);
     assert_fails(rondo_chash_lookup(eight, rondo_chash_index(eight, 8), &owner, &error),
                  RONDO_ERR_NOT_FOUND, TOP);

@@ -328,7 +328,8 @@ TEST(a_limit_on_transfers_gives_up_zones_and_nothing_else) {
 TEST(a_zone_with_no_room_to_spare_is_spaced_without_dealing_a_large_ring_anew) {
     rondo_draft *draft = lettered_draft(16384, 8, 4, false);
     assert_ok(rondo_draft_claim(draft, RONDO_ANY_TRANSFERS, NULL, &error));
-    assert_ok(rondo_draft_add(draft, &(rondo_node){.address = "i", .zone = "A", .weight = 1}, &error));
+    assert_ok(
+        rondo_draft_add(draft, &(rondo_node){.address = "i", .zone = "A", .weight = 1}, &error));
     rondo_plan *plan = checked_claim(draft, RONDO_ANY_TRANSFERS);
     assert_int_equal(plan->zone_violations, 0);
     assert_true(plan->transfer_count < 16384 * 45 / 100);

@@ -132,7 +132,11 @@ static void check_order(const rondo_ring *ring, uint64_t hash, const rondo_index
 }
 
 TEST(an_order_is_the_walk_without_repeats) {
-    static const char *const rings[] = {"a", "a,b", "a,a,a,b", "a,b,c,d,a,b,c,e", "a,b,a,b,a,b,a,c",
+    static const char *const rings[] = {"a",
+                                        "a,b",
+                                        "a,a,a,b",
+                                        "a,b,c,d,a,b,c,e",
+                                        "a,b,a,b,a,b,a,c",
                                         "a,a,b,b,b,c,a,c,d,e,e,f,a,b,c,a"};
     static const char text[] = "keys are the runs of letters that this sentence is made up of";
     rondo_key keys[sizeof text];

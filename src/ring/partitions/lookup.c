@@ -61,6 +61,13 @@ static void place(const rondo_ring *ring, uint64_t hash, size_t depth, rondo_ind
 
 static void place_batch(const rondo_ring *ring, const uint64_t *hashes, size_t count, size_t depth,
                         size_t stride, rondo_index *orders) {
+    if (depth == 1) {
+        const partition_table *table = ring->table;
+        for (size_t i = 0; i < count; i++) {
+            orders[i * stride] = table->owners[first_position(table, hashes[i])];
+        }
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         place_inline(ring, hashes[i], depth, &orders[i * stride]);
     }

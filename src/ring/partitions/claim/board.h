@@ -146,8 +146,8 @@ ALWAYS_INLINE claim_score price_gift(const board *ring, uint32_t position, rondo
 
 /* The change if two positions with different owners exchanged them. */
 ALWAYS_INLINE claim_score price_swap(const board *ring, uint32_t a, uint32_t b) {
-    claim_score change = score_sum(price_handing(ring, a, ring->owners[b]),
-                                   price_handing(ring, b, ring->owners[a]));
+    claim_score change =
+        score_sum(price_handing(ring, a, ring->owners[b]), price_handing(ring, b, ring->owners[a]));
     /* Each was priced as if the other stayed. On a tiny ring they meet both ways round. */
     for (uint32_t at = (b - a + ring->reach) & ring->mask; at <= 2 * ring->reach;
          at += ring->mask + 1) {

@@ -101,7 +101,8 @@ static void queue_zone(dealer *deal, size_t zone) {
     size_t left = deal->tallies[zone].left;
     if (left > 0) {
         size_t busiest = deal->left[heap_top(&deal->claimants[zone])];
-        size_t need = max_size(left * deal->problem->zone_spacing, busiest * deal->problem->spacing);
+        size_t need =
+            max_size(left * deal->problem->zone_spacing, busiest * deal->problem->spacing);
         heap_push(deal->zones, (uint64_t)need << 16 | min_size(left, UINT16_MAX), zone);
     }
 }

@@ -96,7 +96,11 @@ static void settle_position(sweep *pass, uint32_t position) {
 
 bool rondo_claim_hand_over(const claim_problem *problem, const uint32_t *counts,
                            const uint8_t *pattern, rondo_index *owners) {
-    sweep pass = {problem, counts, pattern, owners, calloc(problem->count, sizeof(account)),
+    sweep pass = {problem,
+                  counts,
+                  pattern,
+                  owners,
+                  calloc(problem->count, sizeof(account)),
                   rondo_claim_zone_queues(problem)};
     bool ok = pass.accounts != NULL && pass.takers != NULL;
     if (ok) {

@@ -97,7 +97,8 @@ static bool name_holdings(stored_plan *stored, const rondo_draft *draft, const r
         text += size;
     }
     for (size_t i = 0; i < members; i++) {
-        if (heirs[i] == RONDO_NO_NODE && rondo_draft_find_identity(draft, draft->owners->members[i]) == RONDO_NO_NODE) {
+        if (heirs[i] == RONDO_NO_NODE &&
+            rondo_draft_find_identity(draft, draft->owners->members[i]) == RONDO_NO_NODE) {
             holdings[count++].identity = draft->owners->members[i];
         }
     }

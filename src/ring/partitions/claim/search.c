@@ -77,9 +77,9 @@ ALWAYS_INLINE int64_t allowance(uint64_t bits) {
 ALWAYS_INLINE bool accepts(const walker *walk, claim_score change, uint64_t bits) {
     const claim_prices *prices = &walk->prices;
     const board *ring = walk->ring;
-    int64_t cost = change.imbalance * prices->imbalance +
-                   change.node_clashes * prices->node_clashes +
-                   change.zone_clashes * prices->zone_clashes + change.transfers * prices->transfers;
+    int64_t cost =
+        change.imbalance * prices->imbalance + change.node_clashes * prices->node_clashes +
+        change.zone_clashes * prices->zone_clashes + change.transfers * prices->transfers;
     return cost <= allowance(bits) &&
            (change.imbalance <= 0 || ring->problem->count <= FEW_CLAIMANTS) &&
            (size_t)(ring->score.transfers + change.transfers) <= ring->problem->max_transfers;
@@ -175,7 +175,8 @@ static uint64_t trials_for(const board *ring, const claim_stage *stage) {
     const claim_score *score = &ring->score;
     uint64_t trouble =
         (uint64_t)(score->transfers + 4 * (score->node_clashes + score->zone_clashes));
-    trouble = min_size((size_t)trouble, min_size(ring->problem->partitions, MAX_TROUBLE)) + MIN_TROUBLE;
+    trouble =
+        min_size((size_t)trouble, min_size(ring->problem->partitions, MAX_TROUBLE)) + MIN_TROUBLE;
     if (trouble > AMPLE_TROUBLE) {
         trouble = AMPLE_TROUBLE + (trouble - AMPLE_TROUBLE) / 16;
     }
@@ -217,7 +218,8 @@ void rondo_claim_shuffle(board *ring) {
     for (size_t trial = 0; trial < trials; trial++) {
         uint64_t bits = random_next(&seed);
         uint32_t a = (uint32_t)bits & ring->mask;
-        uint32_t apart = trial % 2 ? (uint32_t)(bits >> 32) : 1 + below(bits >> 32, ring->reach + 1);
+        uint32_t apart =
+            trial % 2 ? (uint32_t)(bits >> 32) : 1 + below(bits >> 32, ring->reach + 1);
         uint32_t b = (a + apart) & ring->mask;
         if (ring->owners[a] != ring->owners[b]) {
             claim_score change = price_swap(ring, a, b);

@@ -12,7 +12,6 @@
 
 enum {
     MAX_ZONES = 5,
-    MIN_STATES = 512,
     MAX_STATES = 8192,
     MAX_WORK = 1 << 28, /* states, summed over the positions */
     MAX_SIDE = 15,
@@ -27,9 +26,9 @@ enum {
 
 typedef struct shape {
     uint32_t zones;
-    uint32_t depth;     /* zones in a history: digits in base `zones`, the newest lowest */
+    uint32_t depth; /* zones in a history: digits in base `zones`, the newest lowest */
     uint32_t histories;
-    uint32_t side;      /* of the box; a cell has a digit in this base for each zone but the last */
+    uint32_t side; /* of the box; a cell has a digit in this base for each zone but the last */
     uint32_t cells;
     bool lone[MAX_ZONES]; /* the zone has one claimant, whose spacing it must keep */
 } shape;
@@ -44,9 +43,9 @@ typedef struct cursor {
 typedef struct loom {
     const claim_problem *problem;
     shape form;
-    uint32_t start;   /* the position of step 0 */
-    uint32_t closing; /* the history before it, with which the last step must end */
-    int8_t *paces;    /* for each step and zone, the rise in its expected count */
+    uint32_t start;       /* the position of step 0 */
+    uint32_t closing;     /* the history before it, with which the last step must end */
+    int8_t *paces;        /* for each step and zone, the rise in its expected count */
     int32_t *clash_costs; /* for each history and next zone */
     int32_t *costs[2];    /* for each state, before a step and after it */
     int32_t *walls;       /* for each cell: NEVER if the step would enter it from outside the box */
@@ -77,7 +76,7 @@ static shape shape_of(const claim_problem *problem) {
         form.depth = (uint32_t)max_size(form.depth, form.lone[zone] ? problem->spacing - 1 : 0);
     }
     uint64_t histories = power(form.zones, form.depth);
-    size_t budget = min_size(MAX_STATES, max_size(MAX_WORK / problem->partitions, MIN_STATES));
+    size_t budget = min_size(MAX_STATES, MAX_WORK / problem->partitions);
     form.side = MAX_SIDE;
     while (form.side > 1 && histories * power(form.side, form.zones - 1) > budget) {
         form.side -= 2;
@@ -125,7 +124,8 @@ static void set_paces(loom *work, const uint32_t *counts, bool follows_origins) 
         int64_t drift = 0;
         for (size_t i = 0; i < problem->count; i++) {
             const claimant *each = &problem->claimants[i];
-            drift += each->zone != zone ? 0 : (int64_t)counts[i] - follows_origins * (int64_t)each->held;
+            drift +=
+                each->zone != zone ? 0 : (int64_t)counts[i] - follows_origins * (int64_t)each->held;
         }
         int64_t remainder = size / 2;
         for (uint32_t step = 0; step < size; step++) {
@@ -139,9 +139,9 @@ static void set_paces(loom *work, const uint32_t *counts, bool follows_origins) 
 }
 
 /*
- * A zone with hardly room to be spaced pays for each gap that is wider than the spacing with a clash
- * in some later stretch, and a narrower one saves it that. A stretch cannot see so far, so put a
- * price on room.
+ * A zone with hardly room to be spaced pays for each gap that is wider than the spacing with a
+ * clash in some later stretch, and a narrower one saves it that. A stretch cannot see so far, so
+ * put a price on room.
  */
 static void price_room(loom *work, const uint32_t *counts) {
     const claim_problem *problem = work->problem;
