@@ -61,7 +61,7 @@ def test_each_path_takes_just_its_methods(server):
 
 
 def test_only_what_is_marked_open_goes_without_the_token(rondo, chat):
-    with checked(rondo, token="open-sesame") as server:
+    with checked(rondo, token="open-sesame-and-barley") as server:
         server.headers = {}
         for method, path in OPERATIONS:
             is_open = SPEC["paths"][path][method].get("security") == []

@@ -92,7 +92,7 @@ def test_of_concurrent_edits_all_are_kept_unless_they_share_an_etag(server):
 def test_a_stash_brings_back_a_removed_ring(rondo, server):
     saved = server.call("PUT", f"{RING}/stashes/good")
     server.refuses(409, "exists", "PUT", f"{RING}/stashes/good")
-    server.call("DELETE", f"{RING}/nodes/a")
+    first = server.call("DELETE", f"{RING}/nodes/a")["automatic_stash"]
     assert (server.get("/v1/diff", **{"from": "chat@good", "to": "chat"})
             == rondo.json("diff", "chat@good", "chat"))
     automatic = server.call("DELETE", RING)["automatic_stash"]
@@ -101,7 +101,7 @@ def test_a_stash_brings_back_a_removed_ring(rondo, server):
     assert server.get(f"{RING}/stashes/{automatic}")["node_count"] == 4
     server.call("POST", f"{RING}/stashes/good/apply")
     assert server.fingerprint("chat") == saved["fingerprint"]
-    assert sorted(server.call("DELETE", f"{RING}/stashes")["removed"]) == [automatic, "good"]
+    assert sorted(server.call("DELETE", f"{RING}/stashes")["removed"]) == [first, automatic, "good"]
 
 
 def test_balance_is_the_commands(rondo, server):

@@ -24,7 +24,8 @@ def test_a_server_list_is_the_read_only_ring_default(rondo):
             assert server.assign("default", key)[0] == rondo("lookup", *source, key).split()[1]
         server.refuses(403, "read_only", "DELETE", "/v1/rings/default/nodes")
         server.refuses(403, "read_only", "POST", "/v1/rings", {"ring": "other"})
-        server.call("POST", "/v1/rings/default/reports", {"node": "192.0.2.1:11211", "failed": True})
+        server.call("POST", "/v1/rings/default/reports",
+                    {"node": "192.0.2.1:11211", "failed": True})
 
         servers.write_text("192.0.2.1:11211 heavy\n")
         server.process.send_signal(signal.SIGHUP)

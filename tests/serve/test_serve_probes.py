@@ -105,7 +105,8 @@ def test_tcp_follows_real_memcached_and_moves_only_its_keys(rondo):
             processes[name] = stack.enter_context(memcached(ports[name]))
             stack.callback(processes[name].kill)  # it takes a second to stop by itself
         server = stack.enter_context(checked(rondo, "--live-dir", rondo.folder))
-        create(server, {name: f"127.0.0.1:{port}" for name, port in ports.items()}, {"probe": "tcp"})
+        create(server, {name: f"127.0.0.1:{port}" for name, port in ports.items()},
+               {"probe": "tcp"})
         for name in "abc":
             becomes(server, name, probe="up")
         before, fingerprint = owners(), server.fingerprint("chat")
@@ -146,8 +147,9 @@ def test_it_takes_fall_failures_and_rise_passes_in_a_row(server):
         return answers.get(), b""
 
     with backend(answer) as address:
-        create(server, {"a": address}, {"probe": "http", "probe-path": "/up?deep=1", "probe-fall": 3,
-                                        "probe-rise": 2, "probe-timeout-ms": 60000})
+        create(server, {"a": address}, {"probe": "http", "probe-path": "/up?deep=1",
+                                        "probe-fall": 3, "probe-rise": 2,
+                                        "probe-timeout-ms": 60000})
         assert asked.get(timeout=20) == "/up?deep=1"
         assert server.health("chat")["a"]["probe"] == "pending"
         for status, state in [(200, "up"), (500, "up"), (404, "up"), (302, "up"), (500, "up"),

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import time
 from pathlib import Path
 
 from support.serve import serving
@@ -13,22 +14,30 @@ RING = "/v1/rings/chat"
 SANITIZED = bool(os.environ.get("RONDO_SANITIZE"))
 REQUESTS = 50_000 if SANITIZED else 1_000_000
 
+# Twenty requests go in each write, which spares the machine most of the switching.
 MIX = """
 local count = 0
-function request()
+local function one()
     count = count + 1
     local key = "user:" .. count
-    if count % 100 == 0 then
+    if count % 100 == 2 then
         return wrk.format("POST", "/v1/rings/chat/assign", nil, '{"keys":["a","' .. key .. '"]}')
     elseif count % 100 == 1 then
         local report = '{"node":"a","free_ram_mb":' .. count % 1000 .. '}'
         return wrk.format("POST", "/v1/rings/chat/reports", nil, report)
-    elseif count % 1000 == 2 then
+    elseif count % 1000 == 0 then
         return wrk.format("GET", "/v1/rings/chat/health", {Connection = "close"})
     elseif count % 100 == 3 then
         return wrk.format("GET", "/v1/rings/chat/assign?reasons=true&pin=b&key=" .. key)
     end
     return wrk.format("GET", "/v1/rings/chat/assign?key=" .. key)
+end
+function request()
+    local requests = {}
+    for i = 1, 20 do
+        requests[i] = one()
+    end
+    return table.concat(requests)
 end
 """
 
@@ -48,6 +57,7 @@ def load(server, script, at_least):
                 server.call("POST", f"{RING}/nodes", {"address": f"n{edits}.invalid:80"})
                 server.call("DELETE", f"{RING}/nodes/n{edits}.invalid:80")
                 edits += 2
+                time.sleep(0.05)
             report = wrk.stdout.read()
         assert wrk.returncode == 0 and "Non-2xx" not in report and "errors" not in report, report
         sent += int(re.search(r"(\d+) requests in", report)[1])

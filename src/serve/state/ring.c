@@ -38,8 +38,7 @@ static void discard_newcomers(serve_node **nodes, size_t count) {
 }
 
 /* The nodes of `next`, old and new, with nothing changed yet. NULL without memory. */
-static serve_node **line_up(const serve_ring *ring, const rondo_ring *next) {
-    size_t count = rondo_ring_count(next);
+static serve_node **line_up(const serve_ring *ring, const rondo_ring *next, size_t count) {
     serve_node **nodes = calloc(count + 1, sizeof(serve_node *));
     for (size_t i = 0; nodes != NULL && i < count; i++) {
         nodes[i] = namesake(ring, rondo_ring_node(next, i));
@@ -90,7 +89,7 @@ static void settle(serve_ring *ring, size_t index, const serve_version *before) 
 
 rondo_status serve_ring_update(serve_ring *ring, serve_version *version, rondo_error *err) {
     size_t count = rondo_ring_count(version->ring);
-    serve_node **nodes = line_up(ring, version->ring);
+    serve_node **nodes = line_up(ring, version->ring, count);
     if (nodes == NULL) {
         return FAIL_NO_MEMORY(err);
     }
