@@ -16,6 +16,7 @@ from nginx.rig import PLAIN_SITE, Balancer, Fleet, upstream
 from support.programs import Rondo
 
 BUILTIN = "hash $arg_key consistent"
+LARGE = "10,000 nodes in 3 zones, bounded load"
 ROUNDS = 9
 
 # Arguments: the path, and the share of requests that carry the one hot key.
@@ -68,11 +69,13 @@ def timed_round(balancer):
 def throughput(folder, addresses):
     """Each case has an nginx of its own, so that the built-in pays for nothing of the module's."""
     path = stored_ring(folder, addresses)
+    large = stored_ring(folder, [f"{addresses[n % 10]} 1 n{n} zone=z{n % 3}" for n in range(10_000)])
     cases = {
         "built-in hash": upstream(BUILTIN, addresses),
         "server lines": upstream("rondo $arg_key", addresses),
         "ring file, pins and bounded load":
             upstream(f"rondo $arg_key file={path} pin=$cookie_node load_factor=1.25"),
+        LARGE: upstream(f"rondo $arg_key file={large} load_factor=1.25"),
     }
     rounds = collections.defaultdict(list)
     with contextlib.ExitStack() as stack:
@@ -83,12 +86,13 @@ def throughput(folder, addresses):
                 rounds[label].append(timed_round(balancer))
     for label, results in rounds.items():
         rates, costs = zip(*results)
-        figure(statistics.median(rates), "requests/s", f"nginx, 10 servers: {label}")
-        figure(statistics.median(costs), "us", f"nginx, workers' CPU per request: {label}")
-        if label != "built-in hash":
-            ratios = [ours / theirs for ours, (theirs, _) in zip(rates, rounds["built-in hash"])]
+        figure(statistics.median(rates), "requests/s", f"{label}: throughput")
+        figure(statistics.median(costs), "us", f"{label}: workers' CPU per request")
+    for label, results in rounds.items():
+        if label not in ("built-in hash", LARGE):
+            ratios = [ours[0] / theirs[0] for ours, theirs in zip(results, rounds["built-in hash"])]
             target(statistics.median(ratios), ">=", 0.97, "x built-in",
-                   f"nginx requests per second: {label}")
+                   f"nginx, requests per second, {label}")
 
 
 def busiest(counts, servers):
@@ -102,7 +106,7 @@ def balance(folder, addresses):
         ours = collections.Counter(balancer.placement(keys))
         # Its imbalance is many times the noise in a tenth of the keys.
         theirs = collections.Counter(balancer.placement(keys[:100_000], "/builtin"))
-    figure(busiest(theirs, 10), "x mean", "nginx, busiest of 10 over 100,000 keys: built-in hash")
+    figure(busiest(theirs, 10), "x mean", "built-in hash, busiest of 10 over 100,000 keys")
     target(busiest(ours, 10), "<=", 1.02, "x mean", "nginx, busiest of 10 over a million keys")
 
 
@@ -139,20 +143,20 @@ async def hot_key(folder):
             rate(await asyncio.to_thread(subprocess.check_output, command, text=True))
             await asyncio.sleep(0.1)
             peaks[path] = busiest(counts, 10)
-    measure = "nginx, busiest of 10 with one key as 30% of traffic"
-    figure(peaks["/builtin"], "x mean", f"{measure}: built-in hash")
-    target(peaks["/app"], "<=", 1.3, "x mean", f"{measure}: load_factor=1.25")
+    measure = "busiest of 10 with one key as 30% of traffic"
+    figure(peaks["/builtin"], "x mean", f"built-in hash, {measure}")
+    target(peaks["/app"], "<=", 1.3, "x mean", f"nginx, load_factor=1.25, {measure}")
 
 
 def ring_change(folder, address, nodes):
-    """Replace the file, and time the requests of one worker until the new ring answers."""
+    """Replace every node, and time the requests of one worker until the new ring answers."""
     path = stored_ring(folder, [address])
     document = json.loads(path.read_text())
     delays, stalls = [], []
     with Balancer(folder, upstream(f"rondo $arg_key file={path}")) as balancer:
         client = balancer.client()
         for first in range(6):
-            document["nodes"] = [{"address": address, "name": f"n{first + number}"}
+            document["nodes"] = [{"address": address, "name": f"n{first}-{number}"}
                                  for number in range(nodes)]
             path.with_suffix(".new").write_text(json.dumps(document))
             old = client.get("k").fingerprint
@@ -165,7 +169,7 @@ def ring_change(folder, address, nodes):
             delays.append(1000 * (times[-1] - times[0]))
             stalls.append(1000 * max(b - a for a, b in zip(times, times[1:])))
     target(max(delays), "<=", 1000, "ms", f"nginx, a change to {nodes:,} nodes takes effect")
-    figure(statistics.median(stalls), "ms", f"nginx, slowest request as {nodes:,} nodes change")
+    figure(statistics.median(stalls), "ms", f"slowest request as {nodes:,} nodes change")
 
 
 def main():

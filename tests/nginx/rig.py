@@ -106,19 +106,20 @@ class Client(http.client.HTTPConnection):
 class Balancer:
     """nginx with the module and two workers. Leaving its `with` checks that it stayed sound."""
 
-    def __init__(self, folder, upstreams, site="", find_leaks=False, common=SITE):
+    def __init__(self, folder, upstreams, site="", find_leaks=False, common=SITE, main=""):
         self.folder = Path(tempfile.mkdtemp(dir=folder))
         self.port = free_port()
         self.environment = module_environment(find_leaks)
         self.expected_trouble = None
         self.common = common
+        self.main = f"load_module {MODULE}; worker_processes 2; {main}"
         self.configure(upstreams, site)
 
     def configure(self, upstreams, site=""):
         locations = "".join(f"location /{name} {{ proxy_pass http://{name}; }}"
                             for name in re.findall(r"upstream (\w+)", upstreams))
         self.command = write_conf(
-            self.folder, f"load_module {MODULE}; worker_processes 2;", f"""{upstreams}
+            self.folder, self.main, f"""{upstreams}
             server {{ listen 127.0.0.1:{self.port} reuseport;
                 {self.common} {locations} {site} }}""")
 

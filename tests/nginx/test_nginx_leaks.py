@@ -21,8 +21,10 @@ def test_a_thousand_ring_changes_leak_nothing(tmp_path, start, ring, fleet):
     named = fleet[0].replace("127.0.0.1", "a.test")
     ring.create(fleet, "--slots", 16384)
     document = json.loads(ring.path.read_text())
-    balancer = Balancer(tmp_path, dns.directive + upstream(
-        f"{ring.directive} check_interval=1ms load_factor=1.25"), find_leaks=True)
+    # A sanitizer's allocator keeps freed memory for each thread, which would pass for a leak.
+    balancer = Balancer(
+        tmp_path, dns.directive + upstream(f"{ring.directive} check_interval=1ms load_factor=1.25"),
+        find_leaks=True, main="thread_pool default threads=1;")
 
     def change(number):
         """Replace every node, and route a request by the new ring in each worker."""

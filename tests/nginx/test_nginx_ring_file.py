@@ -1,7 +1,7 @@
 """Following a stored ring, and the live file of `rondo serve`, without a reload."""
 
 import json
-import time
+import os
 
 import pytest
 
@@ -136,17 +136,16 @@ def test_slow_start_holds_keys_back_from_a_new_node(tmp_path, start, ring, fleet
 def test_a_slow_file_stalls_no_request(tmp_path, start, ring, fleet):
     ring.create(fleet[:2])
     balancer = start(Balancer(tmp_path, upstream(ring.directive)))
-    large = json.loads(ring.path.read_text())
-    large["nodes"] = [{"address": fleet[2], "name": f"n{number}"} for number in range(10_000)]
-    large["options"] = {"slots": str(1 << 22)}
-    client, old = balancer.client(), ring.fingerprint()
-    (tmp_path / "large").write_text(json.dumps(large))
-    (tmp_path / "large").rename(ring.path)
-    times = [time.monotonic()]
-    while client.get("k").fingerprint == old:
-        times.append(time.monotonic())
-    times.append(time.monotonic())
-    assert max(b - a for a, b in zip(times, times[1:])) < (times[-1] - times[0]) / 2
+    old, text = ring.fingerprint(), ring.path.read_bytes()
+    ring.node("add", fleet[2])
+    balancer.wait_for_ring(new := ring.fingerprint())
+    (tmp_path / "good").write_bytes(text)
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "pipe").rename(ring.path)
+    with open(ring.path, "wb"):  # opens once a worker is reading, and keeps it waiting
+        assert [worker.get("k").fingerprint for worker in balancer.workers()] == [new] * 2
+        (tmp_path / "good").rename(ring.path)
+    balancer.wait_for_ring(old)
 
 
 def serve_and_balance(start, rondo):
