@@ -69,7 +69,8 @@ def timed_round(balancer):
 def throughput(folder, addresses):
     """Each case has an nginx of its own, so that the built-in pays for nothing of the module's."""
     path = stored_ring(folder, addresses)
-    large = stored_ring(folder, [f"{addresses[n % 10]} 1 n{n} zone=z{n % 3}" for n in range(10_000)])
+    large = stored_ring(folder, [f"{addresses[number % 10]} 1 n{number} zone=z{number % 3}"
+                                 for number in range(10_000)])
     cases = {
         "built-in hash": upstream(BUILTIN, addresses),
         "server lines": upstream("rondo $arg_key", addresses),
