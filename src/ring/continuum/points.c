@@ -71,9 +71,11 @@ static size_t write_number(char *to, uint32_t number) {
 static void add_numbered_labels(label_batch *batch, const continuum_member *member) {
     const continuum_rules *rules = batch->rules;
     char prefix[LONGEST_LABEL];
-    size_t prefix_len = member->stem.len + strlen(rules->separator);
-    memcpy(prefix, member->stem.bytes, member->stem.len);
-    memcpy(prefix + member->stem.len, rules->separator, strlen(rules->separator) + 1);
+    size_t prefix_len = member->stem.len;
+    memcpy(prefix, member->stem.bytes, prefix_len);
+    for (const char *next = rules->separator; *next != '\0'; next++) {
+        prefix[prefix_len++] = *next;
+    }
     for (uint32_t i = 0; i < member->labels; i++) {
         char *label = batch->bytes + batch->bytes_used;
         memcpy(label, prefix, prefix_len);
