@@ -47,6 +47,15 @@ static diff_flow *sorted_flows(const rondo_diff *diff) {
     return flows;
 }
 
+/* In a list of one, the only copy goes with the primary. */
+static void copy_primaries(rondo_diff *diff, uint64_t moved) {
+    diff->lists_changed = moved;
+    for (size_t i = 0; i < diff->node_count; i++) {
+        diff->tallies[i].copies_gained = diff->tallies[i].gained;
+        diff->tallies[i].copies_lost = diff->tallies[i].lost;
+    }
+}
+
 static void list_moves(rondo_diff *diff, const diff_flow *flows) {
     for (size_t i = 0; i <= diff->node_count; i++) {
         diff->tallies[i].gained = diff->tallies[i].lost = 0;
@@ -67,7 +76,10 @@ static void list_moves(rondo_diff *diff, const diff_flow *flows) {
         cold += flow->cold;
         readdressed += is_readdressed(&diff->moves[i]) ? flow->size : 0;
     }
-    diff->summary.moves = diff->flow_count;
+    if (summary->replicas == 1) {
+        copy_primaries(diff, moved);
+    }
+    summary->moves = diff->flow_count;
     summary->keys = summary->method == RONDO_DIFF_EXACT ? 0 : diff->total;
     summary->keys_moved = summary->method == RONDO_DIFF_EXACT ? 0 : moved;
     summary->moved = part_of(moved, diff->total);
@@ -149,14 +161,15 @@ static size_t partitions_of(const rondo_ring *ring) {
 }
 
 /* A partition takes the hashes just below its index. */
-static void find_owners(const rondo_ring *ring, size_t partitions, size_t first, size_t count,
-                        rondo_index *owners) {
+static void find_owners(const rondo_diff_summary *rings, size_t partitions, size_t first,
+                        size_t count, rondo_index *before, rondo_index *after) {
     uint64_t hashes[CHUNK];
     uint64_t increment = UINT64_MAX / partitions + 1;
     for (size_t i = 0; i < count; i++) {
         hashes[i] = (first + i) * increment - 1;
     }
-    rondo_ring_order_hashed_batch(ring, hashes, count, 1, owners);
+    rondo_ring_order_hashed_batch(rings->before, hashes, count, 1, before);
+    rondo_ring_order_hashed_batch(rings->after, hashes, count, 1, after);
 }
 
 static bool reserve_transfers(rondo_diff *diff, size_t wanted) {
@@ -188,8 +201,7 @@ static bool list_transfers(rondo_diff *diff) {
         if (!reserve_transfers(diff, found + count)) {
             return false;
         }
-        find_owners(summary->before, partitions, first, count, from);
-        find_owners(summary->after, partitions, first, count, to);
+        find_owners(summary, partitions, first, count, from, to);
         for (size_t i = 0; i < count; i++) {
             diff->transfers[found] =
                 (rondo_diff_transfer){first + i, &old_nodes[from[i]], &new_nodes[to[i]]};

@@ -44,7 +44,8 @@ static bool reserve_flows(rondo_diff *diff, size_t more) {
     return true;
 }
 
-static void add_flow(rondo_diff *diff, rondo_index from, rondo_index to, uint64_t size, bool cold) {
+ALWAYS_INLINE void add_flow(rondo_diff *diff, rondo_index from, rondo_index to, uint64_t size,
+                            bool cold) {
     uint32_t pair = (uint32_t)from << 16 | to;
     diff_flow *flow = bucket_of(diff->flows, diff->flow_bits, pair);
     diff->flow_count += flow->size == 0;
@@ -73,19 +74,6 @@ static void count_copies(rondo_diff *diff, const diff_side *side, const rondo_in
     }
 }
 
-/* A list of one needs no marks: its only copy leaves with the primary. */
-static void count_move(rondo_diff *diff, rondo_key_change *change, uint64_t size) {
-    rondo_index from = change->before[0];
-    rondo_index to = change->after[0];
-    change->before_count = from != RONDO_NO_NODE;
-    change->after_count = to != RONDO_NO_NODE;
-    change->cold = to != RONDO_NO_NODE;
-    diff->tallies[diff_address(&diff->before, from)].copies_lost += size;
-    diff->tallies[diff_address(&diff->after, to)].copies_gained += size;
-    diff->lists_changed += size;
-    add_flow(diff, from, to, size, change->cold);
-}
-
 static void count_change(rondo_diff *diff, rondo_key_change *change, uint64_t size) {
     change->before_count = mark_list(diff, &diff->before, change->before, IN_BEFORE);
     change->after_count = mark_list(diff, &diff->after, change->after, IN_AFTER);
@@ -96,6 +84,17 @@ static void count_change(rondo_diff *diff, rondo_key_change *change, uint64_t si
     diff->lists_changed += size;
     if (diff_address(&diff->before, change->before[0]) != to) {
         add_flow(diff, change->before[0], change->after[0], size, change->cold);
+    }
+}
+
+/* For lists of one, all else follows from the flows; see copy_primaries(). */
+static void count_moves(rondo_diff *diff, const uint64_t *sizes, const uint16_t *changed,
+                        size_t changes) {
+    const rondo_index *from = diff->before.placer.lists;
+    const rondo_index *to = diff->after.placer.lists;
+    for (size_t c = 0; c < changes; c++) {
+        size_t i = changed[c];
+        add_flow(diff, from[i], to[i], sizes == NULL ? 1 : sizes[i], to[i] != RONDO_NO_NODE);
     }
 }
 
@@ -130,16 +129,15 @@ rondo_status rondo_diff_tally(rondo_diff *diff, const uint64_t *sizes, size_t co
     if (changes > 0 && !reserve_flows(diff, changes)) {
         return FAIL_NO_MEMORY(err);
     }
+    if (replicas == 1 && listener == NULL) {
+        count_moves(diff, sizes, changed, changes);
+        return RONDO_OK;
+    }
     for (size_t c = 0; c < changes; c++) {
         size_t i = changed[c];
         rondo_key_change change = {.before = diff->before.placer.lists + i * replicas,
                                    .after = diff->after.placer.lists + i * replicas};
-        uint64_t size = sizes == NULL ? 1 : sizes[i];
-        if (replicas == 1) {
-            count_move(diff, &change, size);
-        } else {
-            count_change(diff, &change, size);
-        }
+        count_change(diff, &change, sizes == NULL ? 1 : sizes[i]);
         if (listener != NULL) {
             change.key = listener->keys[i];
             if (!listener->handle(listener->context, &change)) {
