@@ -21,7 +21,7 @@ ROUNDS = 9
 
 # Arguments: the path, and the share of requests that carry the one hot key.
 WRK_SCRIPT = """
-local requests, at = {}, 0
+local requests = {}
 function init(args)
     for i = 1, 20000 do
         local key = math.random() < tonumber(args[2]) and "hot" or "user:" .. i
@@ -29,8 +29,7 @@ function init(args)
     end
 end
 function request()
-    at = at % #requests + 1
-    return requests[at]
+    return requests[math.random(#requests)]
 end
 """
 

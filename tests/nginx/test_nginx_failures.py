@@ -2,6 +2,8 @@
 
 import collections
 import contextlib
+import os
+import signal
 
 from nginx.puppets import Traffic
 from nginx.rig import Balancer, Client, Fleet, upstream
@@ -76,6 +78,26 @@ def test_max_fails_counts_across_workers_and_outlasts_them(tmp_path, start, pupp
     for renew in (balancer.reload, balancer.crash_workers):
         renew()
         assert balancer.get(key).tried == [well.address]
+
+
+def test_a_mark_waits_for_workers_that_are_slow_to_start(tmp_path, start, ring, puppets):
+    sick, well = servers = puppets(2)
+    block = upstream("rondo $arg_key", [server.address for server in servers], "fail_timeout=1h")
+    balancer = start(Balancer(tmp_path, block, RETRY_503))
+    key = balancer.key_of(sick.address)
+    sick.status = 503
+    balancer.get(key)
+
+    # The master is given this ring through a pipe, at which its new workers then wait.
+    os.mkfifo(pipe := tmp_path / "a pipe")
+    balancer.configure(upstream(f"rondo $uri 'file={pipe}'", name="slow") + block, RETRY_503)
+    old = balancer.worker_pids()
+    balancer.master.send_signal(signal.SIGHUP)
+    pipe.write_bytes(ring.create([well.address]).path.read_bytes())
+    balancer.wait_for_workers_after(old)
+    with open(pipe, "wb"):
+        ring.path.rename(pipe)
+    assert balancer.get(key).tried == [well.address]
 
 
 def test_after_fail_timeout_only_one_request_waits_for_the_node(tmp_path, start, puppets):
