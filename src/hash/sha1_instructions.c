@@ -70,7 +70,7 @@ WITH_SHA ALWAYS_INLINE __m128i window_of_key(const uint8_t *key, size_t len, ptr
     return window_of(_mm_loadu_si128((const void *)(key + nearest)), from - (ptrdiff_t)nearest);
 }
 
-/* As sha1_block(), in registers: loading what was just stored in pieces costs more than hashing. */
+/* Put together in registers: loading what was just stored in pieces costs more than hashing. */
 WITH_SHA ALWAYS_INLINE void load_block(const sha1_message *message, size_t at, __m128i words[4]) {
     size_t len = message->key_end - message->key_at;
     ptrdiff_t from = (ptrdiff_t)(at - message->key_at);
@@ -156,51 +156,6 @@ const sha1_functions *rondo_sha1_instructions(rondo_kernel kernel) {
     static const sha1_functions functions[RONDO_KERNELS] = {
         [RONDO_KERNEL_AVX2] = {finish, one}, [RONDO_KERNEL_AVX512] = {finish, one_masked}};
     return kernel != RONDO_KERNEL_BASELINE && has_sha() ? &functions[kernel] : NULL;
-}
-
-#elif defined(__ARM_FEATURE_SHA2) /* part of the baseline when the compiler's target has them */
-#include "hash/sha1_rounds.h"
-
-#include <arm_neon.h>
-
-static void compress(uint32_t *state, const uint8_t *block) {
-    uint32x4_t abcd = vld1q_u32(state);
-    uint32_t e = state[4];
-    uint32x4_t words[4];
-    UNROLL
-    for (int step = 0; step < 20; step++) {
-        uint32x4_t *next = &words[step % 4];
-        *next =
-            step < 4
-                ? vreinterpretq_u32_u8(vrev32q_u8(vld1q_u8(block + 16 * step)))
-                : vsha1su1q_u32(vsha1su0q_u32(*next, words[(step + 1) % 4], words[(step + 2) % 4]),
-                                words[(step + 3) % 4]);
-        uint32x4_t input = vaddq_u32(*next, vdupq_n_u32(sha1_constants[step / 5]));
-        uint32_t next_e = vsha1h_u32(vgetq_lane_u32(abcd, 0));
-        abcd = step < 5        ? vsha1cq_u32(abcd, e, input)
-               : step / 5 == 2 ? vsha1mq_u32(abcd, e, input)
-                               : vsha1pq_u32(abcd, e, input);
-        e = next_e;
-    }
-    vst1q_u32(state, vaddq_u32(vld1q_u32(state), abcd));
-    state[4] += e;
-}
-
-static void finish(const rondo_sha1 *prefix, const void *key, size_t len,
-                   uint32_t digest[SHA1_WORDS]) {
-    sha1_finish_by(compress, prefix, key, len, digest);
-}
-
-static uint64_t one(const rondo_sha1 *prefix, const void *key, size_t len) {
-    uint32_t digest[SHA1_WORDS];
-    finish(prefix, key, len, digest);
-    return sha1_top_of(digest);
-}
-
-const sha1_functions *rondo_sha1_instructions(rondo_kernel kernel) {
-    static const sha1_functions functions = {finish, one};
-    (void)kernel;
-    return &functions;
 }
 
 #else

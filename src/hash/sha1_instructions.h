@@ -1,4 +1,4 @@
-/* SHA-1 of one message by the CPU's own instructions. */
+/* SHA-1 of one message by x86's SHA instructions, which only some CPUs have. */
 #ifndef RONDO_HASH_SHA1_INSTRUCTIONS_H
 #define RONDO_HASH_SHA1_INSTRUCTIONS_H
 

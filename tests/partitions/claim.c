@@ -88,9 +88,10 @@ static void check_spacing(const rondo_draft *draft, const rondo_plan *plan) {
     assert_int_equal(plan->zone_violations > 0, warns(plan, "zone spacing"));
 
     size_t size = rondo_chash_size(plan->owners);
+    size_t room_each = max_size(size / plan->spacing, 1);
     size_t room = 0;
     for (size_t i = 0; i < plan->holding_count; i++) {
-        room += plan->holdings[i].quota > 0 ? size / min_size(plan->spacing, size) : 0;
+        room += plan->holdings[i].quota > 0 ? room_each : 0;
     }
     assert_int_equal(plan->node_violations > 0, room < size);
 }

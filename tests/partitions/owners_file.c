@@ -16,6 +16,8 @@ TEST(every_way_of_saving_reads_as_the_clean_file) {
         "# today\n\n  n@a\t\nn@b # new\n\xC2\xA0\nn@a\nc#1\n\n",
         "Owner,\n\"n@a\",\n,\nn@b,\nn@a,\nc#1,\n",
         "'n@a',\n'n@b',\n'n@a',\n'c#1'\n",
+        "['n@a','n@b','n@a','c#1']\n",
+        "['n@a',\n 'n@b',\n 'n@a',\n 'c#1']\n",
         "n@a, n@b,n@a,c#1\n",
     };
     static const char *const owners[] = {"n@a", "n@b", "n@a", "c#1"};
@@ -42,6 +44,9 @@ TEST(a_refusal_names_the_file_and_the_cause) {
     assert_fails(read_text("", &chash), RONDO_ERR_INVALID, "ring.txt: there are 0 owners");
     assert_fails(read_text("a\nb\nc\n", &chash), RONDO_ERR_INVALID, "there are 3 owners");
     assert_fails(read_text("a\n\n1\tb\n", &chash), RONDO_ERR_INVALID, "ring.txt:3: ");
+    assert_fails(read_text("a\nb,new\n", &chash), RONDO_ERR_INVALID,
+                 "ring.txt:2: there are several");
+    assert_fails(read_text("a;b;c;d", &chash), RONDO_ERR_INVALID, "several columns");
     assert_fails(read_text("a\ncaf\xE9\n", &chash), RONDO_ERR_INVALID, "save it as UTF-8");
     assert_fails(rondo_chash_read("a\0\n\0b\0", 6, NULL, &chash, &error), RONDO_ERR_INVALID,
                  "UTF-16");

@@ -159,6 +159,15 @@ def test_an_owner_recorded_by_address_keeps_its_partitions_under_a_name(rondo):
     assert "0 transfers" in plan and "192.0.2" not in plan
 
 
+def test_claim_reads_its_own_output_whatever_the_names(rondo):
+    names = ["a,b", "c;", "#d", "it's"]
+    rondo.file("nodes.json", json.dumps([{"address": f"192.0.2.1:{port}", "name": name}
+                                         for port, name in enumerate(names, 1)]))
+    words = "partitions", "claim", "--owners", "-", "--servers", "nodes.json"
+    again = rondo.json(*words, stdin=rondo(*words, stdin=STRIPED))
+    assert again["transfer_count"] == 0 and set(again["owners"]) == set(names)
+
+
 def test_claim_warns_when_no_owner_is_a_node(rondo):
     assert "so every partition moves" in claim(rondo, STRIPED, "A\nB\nC\nD\n")[1]
 

@@ -6,9 +6,13 @@
 #include "report/compose.h"
 #include "report/plan.h"
 
+#include <string.h>
+
+/* A name that an owners file would take for a comment or for columns goes in quotes. */
 static void print_owners(const rondo_chash *owners) {
     for (size_t position = 0; position < rondo_chash_size(owners); position++) {
-        puts(rondo_chash_owner(owners, position));
+        const char *owner = rondo_chash_owner(owners, position);
+        printf(owner[0] == '#' || strpbrk(owner, ",;") != NULL ? "\"%s\"\n" : "%s\n", owner);
     }
 }
 

@@ -66,7 +66,7 @@ static rondo_status enrol(roster *known, rondo_key name, uint16_t *number, rondo
 
 /* Copy the names into `chash` in sorted order, and renumber its owners to match. */
 static rondo_status keep_members(rondo_chash *chash, roster *known, rondo_error *err) {
-    chash->members = malloc(known->count * sizeof *chash->members + known->text_bytes);
+    chash->members = malloc(known->count * sizeof *chash->members + known->text_bytes + 1);
     if (chash->members == NULL) {
         return FAIL_NO_MEMORY(err);
     }

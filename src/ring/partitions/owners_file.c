@@ -8,6 +8,7 @@ typedef struct reader {
     const char *end;
     size_t line;
     size_t name_line;
+    size_t crowded_line; /* the first with more than a name on it, or 0 */
     bool commas_separate;
 } reader;
 
@@ -30,15 +31,34 @@ static rondo_key trimmed(const char *at, const char *end) {
     return (rondo_key){first, first == NULL ? 0 : (size_t)(last - first)};
 }
 
-/* Spreadsheets pad a row with separators. Erlang prints a name in quotes, and a comma after it. */
-static rondo_key bare(rondo_key name) {
+static bool is_separator(char c) {
+    return c == ',' || c == ';';
+}
+
+static bool is_quote(char c) {
+    return c == '"' || c == '\'';
+}
+
+/* Spreadsheets pad a row with separators. Erlang prints a list as ['one', 'two']. */
+static rondo_key bare(reader *in, rondo_key name) {
     const char *text = name.bytes;
-    while (name.len > 0 && (text[name.len - 1] == ',' || text[name.len - 1] == ';')) {
-        name.len--;
+    size_t len = name.len;
+    while (len > 0 && is_separator(text[len - 1])) {
+        len--;
     }
-    bool quoted = name.len >= 2 && (text[0] == '"' || text[0] == '\'') &&
-                  text[name.len - 1] == text[0] && !memchr(text + 1, text[0], name.len - 2);
-    return quoted ? (rondo_key){text + 1, name.len - 2} : name;
+    len -= len >= 2 && text[len - 1] == ']' && is_quote(text[len - 2]);
+    if (len >= 2 && text[0] == '[' && is_quote(text[1])) {
+        text++;
+        len--;
+    }
+    if (len >= 2 && is_quote(text[0]) && text[len - 1] == text[0] &&
+        !memchr(text + 1, text[0], len - 2)) {
+        return (rondo_key){text + 1, len - 2};
+    }
+    for (size_t i = 0; i < len && in->crowded_line == 0; i++) {
+        in->crowded_line = is_separator(text[i]) ? in->line : 0;
+    }
+    return (rondo_key){text, len};
 }
 
 /* The next name, or an empty one at the end. */
@@ -52,7 +72,7 @@ static rondo_key next_name(void *context, size_t position) {
         while (in->at < in->end && !is_line_end(*in->at) && !(splits && *in->at == ',')) {
             splits &= *in->at++ != '#';
         }
-        name = bare(trimmed(start, in->at));
+        name = bare(in, trimmed(start, in->at));
         in->name_line = in->line;
         if (in->at < in->end) {
             char ending = *in->at++;
@@ -63,11 +83,12 @@ static rondo_key next_name(void *context, size_t position) {
     return name;
 }
 
-static size_t count_names(reader in) {
+static size_t count_names(reader in, size_t *crowded_line) {
     size_t count = 0;
     while (count <= RONDO_MAX_POINTS + 1 && next_name(&in, 0).len > 0) {
         count++;
     }
+    *crowded_line = in.crowded_line;
     return count;
 }
 
@@ -85,12 +106,14 @@ static bool has_header(reader in, size_t count) {
 rondo_status rondo_chash_read(const char *text, size_t len, const char *source, rondo_chash **out,
                               rondo_error *err) {
     *out = NULL;
+    source = source != NULL ? source : "owners";
     text = len == 0 ? "" : text;
     reader in = {.at = text + text_bom_len(text, len), .end = text + len, .line = 1};
-    size_t count = count_names(in);
+    size_t crowded_line = 0;
+    size_t count = count_names(in, &crowded_line);
     if (count == 1) {
         in.commas_separate = true;
-        count = count_names(in);
+        count = count_names(in, &crowded_line);
     }
     if (has_header(in, count)) {
         next_name(&in, 0);
@@ -100,14 +123,19 @@ rondo_status rondo_chash_read(const char *text, size_t len, const char *source, 
     rondo_status status = rondo_owner_count_check(count, err);
     if (memchr(text, '\0', len) != NULL) {
         status = FAIL(err, RONDO_ERR_INVALID, "this is UTF-16, or not text; save it as UTF-8");
+    } else if (crowded_line != 0) {
+        return FAIL(
+            err, RONDO_ERR_INVALID,
+            "%s:%zu: there are several columns; keep only the owner, or put its name in quotes",
+            source, crowded_line);
     }
     if (status != RONDO_OK) {
-        rondo_error_prefix(err, "%s", source != NULL ? source : "owners");
+        rondo_error_prefix(err, "%s", source);
         return status;
     }
     status = rondo_chash_collect(count, next_name, &in, out, err);
     if (status != RONDO_OK && status != RONDO_ERR_NO_MEMORY) {
-        rondo_error_prefix(err, "%s:%zu", source != NULL ? source : "owners", in.name_line);
+        rondo_error_prefix(err, "%s:%zu", source, in.name_line);
     }
     return status;
 }

@@ -81,11 +81,11 @@ bool rondo_claim_align(const claim_problem *problem, rondo_index *owners) {
     }
     memcpy(dealt, owners, partitions * sizeof *dealt);
     bool few = problem->count <= FEW;
-    size_t turns = min_size(partitions, max_size(WORK / 2 / partitions, MIN_TURNS));
+    size_t stride = max_size(partitions / max_size(WORK / 2 / partitions, MIN_TURNS), 1);
     fit best = {0};
-    for (uint32_t i = 0; i < 2 * turns; i++) {
+    for (uint32_t i = 0; i < 2 * (partitions / stride); i++) {
         /* An odd stride spreads the turns round the ring, and over the phases of a short cycle. */
-        fit next = {i / 2 * ((uint32_t)(partitions / turns) | 1), i % 2 ? 0 - 1U : 1, {0}, 0};
+        fit next = {i / 2 * ((uint32_t)stride | 1), i % 2 ? 0 - 1U : 1, {0}, 0};
         next.kept = few ? relabel(problem, dealt, &next) : zones_kept(problem, dealt, &next);
         best = i == 0 || next.kept > best.kept ? next : best;
     }

@@ -65,17 +65,15 @@ static void open_accounts(sweep *pass) {
 
 static void settle_position(sweep *pass, uint32_t position) {
     rondo_index origin = pass->owners[position];
-    account *giver = origin != RONDO_NO_NODE ? &pass->accounts[origin] : NULL;
-    bool must_go = true;
-    if (giver != NULL) {
-        if (giver->ahead == 0 || giver->left == 0) {
-            return;
-        }
-        must_go = giver->left == giver->ahead--;
-        giver->credit += giver->change;
-        if (!must_go && giver->credit < giver->held) {
-            return;
-        }
+    account nobody = {.left = 1, .ahead = 1}; /* gives up a position that has no owner */
+    account *giver = origin != RONDO_NO_NODE ? &pass->accounts[origin] : &nobody;
+    if (giver->ahead == 0 || giver->left == 0) {
+        return;
+    }
+    bool must_go = giver->left == giver->ahead--;
+    giver->credit += giver->change;
+    if (!must_go && giver->credit < giver->held) {
+        return;
     }
     heap *takers = takers_of(pass, pass->pattern != NULL ? pass->pattern[position] : 0);
     bool zones_count = pass->pattern == NULL;
@@ -86,10 +84,8 @@ static void settle_position(sweep *pass, uint32_t position) {
         giver->credit > 8 * (uint64_t)giver->held) {
         pass->owners[position] = best.claimant;
         pass->accounts[best.claimant].left--;
-        if (giver != NULL) {
-            giver->left--;
-            giver->credit -= giver->credit < giver->held ? giver->credit : giver->held;
-        }
+        giver->left--;
+        giver->credit -= giver->credit < giver->held ? giver->credit : giver->held;
     }
     queue_taker(pass, best.claimant);
 }

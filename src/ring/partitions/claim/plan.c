@@ -171,10 +171,14 @@ static void explain_quotas(stored_plan *stored, const claim_problem *problem) {
     }
 }
 
+/* The most partitions of one node or zone that can lie `spacing` apart. */
+static size_t room_for(const claim_problem *problem, size_t spacing) {
+    return spacing > 0 && problem->partitions / spacing > 0 ? problem->partitions / spacing : 1;
+}
+
 static void explain_spacing(stored_plan *stored, const claim_problem *problem) {
     const rondo_plan *plan = &stored->plan;
-    size_t spacing = min_size(plan->spacing, problem->partitions);
-    size_t room = problem->partitions / spacing;
+    size_t room = room_for(problem, plan->spacing);
     if (plan->node_violations > 0) {
         WARN(stored,
              "spacing %zu is missed at %zu of %u partitions: it takes %zu nodes, and the ring has "
@@ -205,7 +209,7 @@ static void explain_zones(stored_plan *stored, const outcome *result, bool held_
     }
     size_t total = 0;
     const char *zone = fullest_zone(result, &total)->node->zone;
-    size_t room = problem->partitions / min_size(plan->zone_spacing, problem->partitions);
+    size_t room = room_for(problem, plan->zone_spacing);
     rondo_error *warning = &stored->messages[plan->warning_count];
     if (held_back) {
         WARN(stored, "doing better takes more than the %zu transfers allowed; allow more",

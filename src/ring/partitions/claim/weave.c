@@ -166,6 +166,7 @@ static void price_room(loom *work, const uint32_t *counts) {
     }
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.DivideZero): a shape that can be woven has zones and cells */
 static void set_tables(loom *work) {
     const shape *form = &work->form;
     for (uint32_t entry = 0; entry < form->histories * form->zones; entry++) {
@@ -268,6 +269,7 @@ static cursor best_ending(const loom *work, uint32_t step) {
     }
     return (cursor){step, best / form->cells, best % form->cells};
 }
+/* NOLINTEND(clang-analyzer-core.DivideZero) */
 
 /* Decode a stretch from `*at`, and move that on. False if no path stays in the box. */
 static bool decode_stretch(loom *work, cursor *at, uint8_t *pattern) {
