@@ -120,7 +120,8 @@ def test_variables_outlast_an_error_page_and_skip_a_cache_hit(tmp_path, start, p
         location /caught { proxy_pass http://app; proxy_intercept_errors on; error_page 418 @own; }
         location @own { return 200 sorry; }
         location /cached { proxy_pass http://app; proxy_cache cache; proxy_cache_valid 1m; }"""))
-    assert [balancer.get("k", "/cached").node for _ in range(2)] == [puppet.address, ""]
+    client = balancer.client()  # another worker could ask before the first has stored the reply
+    assert [client.get("k", "/cached").node for _ in range(2)] == [puppet.address, ""]
     puppet.status = 418
     assert balancer.get("k", "/caught")[1:3] == ("sorry", puppet.address)
 
