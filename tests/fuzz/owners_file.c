@@ -15,7 +15,7 @@ static void look_up(const rondo_chash *owners, const uint8_t *key, size_t len) {
         rondo_node node = {.address = "host", .name = rondo_chash_member(owners, i), .weight = 1};
         rondo_draft_add(draft, &node, NULL);
     }
-    if (rondo_ring_build(draft, &ring, NULL) == RONDO_OK) {
+    if (rondo_ring_build(draft, &ring, NULL) == RONDO_OK && rondo_ring_count(ring) > 0) {
         const char *owner = rondo_ring_node(ring, rondo_ring_owner(ring, key, len))->name;
         size_t position = rondo_ring_partition(ring, rondo_ring_hash(ring, key, len));
         if (strcmp(owner, rondo_chash_owner(owners, position)) != 0) {

@@ -18,6 +18,7 @@ TEST(every_way_of_saving_reads_as_the_clean_file) {
         "'n@a',\n'n@b',\n'n@a',\n'c#1'\n",
         "['n@a','n@b','n@a','c#1']\n",
         "['n@a',\n 'n@b',\n 'n@a',\n 'c#1']\n",
+        "n@a ; ;\nn@b ,\n'n@a' ,\nc#1\n",
         "n@a, n@b,n@a,c#1\n",
     };
     static const char *const owners[] = {"n@a", "n@b", "n@a", "c#1"};

@@ -61,7 +61,7 @@ def test_locate_has_riaks_defaults(rondo):
 
 
 @pytest.mark.parametrize("partitions, replicas, count", [
-    (1, 3, 1), (2, 3, 2), (3, 3, 4), (5, 4, 4), (5, 5, 6), (8, 11, 8), (100, 1, 1), (1 << 24, 3, 3)])
+    (1, 3, 1), (2, 3, 2), (3, 3, 4), (5, 4, 4), (5, 5, 6), (8, 11, 8), (100, 1, 1), (2**24, 3, 3)])
 def test_locate_takes_any_size_and_keeps_the_extra_entry(rondo, partitions, replicas, count):
     increment = 2 ** 160 // partitions
     entries = -(-2 ** 160 // increment)

@@ -43,7 +43,8 @@ static bool is_quote(char c) {
 static rondo_key bare(reader *in, rondo_key name) {
     const char *text = name.bytes;
     size_t len = name.len;
-    while (len > 0 && is_separator(text[len - 1])) {
+    while (len > 0 &&
+           (is_separator(text[len - 1]) || text[len - 1] == ' ' || text[len - 1] == '\t')) {
         len--;
     }
     len -= len >= 2 && text[len - 1] == ']' && is_quote(text[len - 2]);
