@@ -2,9 +2,11 @@
 
 import contextlib
 import http.client
+import os
 import re
 import select
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from contract import check_reply, checked
 from support.programs import wait_until
@@ -82,10 +84,20 @@ def test_json_that_would_swell_is_refused_before_it_is_parsed(rondo, chat):
                     [{"node": "a", "free_ram_mb": 1, "failed": False, "in_flight": 1}] * 5)
 
 
-def test_what_is_not_http_is_refused(server):
+def test_what_is_not_http_is_refused_and_leaves_no_closed_socket_in_epoll(server):
+    def watched():
+        texts = "".join(path.read_text() for path in epolls)
+        return set(re.findall(r"tfd: +(\d+)", texts))
+
+    process = Path(f"/proc/{server.process.pid}")
+    epolls = [process / "fdinfo" / link.name for link in (process / "fd").iterdir()
+              if "eventpoll" in os.path.realpath(link)]
     with server.socket() as client:
         client.sendall(b"get alice\r\n")
         assert refusal(client)[0] == 400
+        assert client.recv(1) == b""
+        # A closed one would make the loop spin for the two seconds that the socket lingers.
+        wait_until(lambda: watched() <= set(os.listdir(process / "fd")), seconds=1.5)
 
 
 def test_one_connection_too_many_is_told_so(rondo, chat):

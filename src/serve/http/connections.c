@@ -21,7 +21,8 @@ typedef enum phase {
     WORKING,
     SENDING,
     STREAMING,
-    REJECTED /* by evhttp, whose reply is about to be replaced */
+    REJECTED, /* by evhttp, whose reply is about to be replaced */
+    REFUSED   /* and about to linger */
 } phase;
 
 typedef struct connection {
@@ -149,12 +150,17 @@ static void on_close(struct evhttp_connection *http, void *context) {
     forget(self);
 }
 
+/*
+ * It lingers only after a turn of the loop has taken the socket out of epoll. A socket that is
+ * closed while a copy is open would stay there, always ready.
+ */
 static void refuse(connection *self, serve_refusal kind) {
-    serve_connections *all = self->all;
-    int socket = bufferevent_getfd(self->buffers);
-    all->service->replies[serve_send_refusal(socket, kind, all->service->options)]++;
-    serve_linger(&all->lingerers, all->base, socket);
-    evhttp_connection_free(self->http);
+    serve_service *service = self->all->service;
+    service
+        ->replies[serve_send_refusal(bufferevent_getfd(self->buffers), kind, service->options)]++;
+    bufferevent_disable(self->buffers, EV_READ | EV_WRITE);
+    self->phase = REFUSED;
+    evtimer_add(self->attention, &(struct timeval){0});
 }
 
 /* ---- Opening, and deadlines ---- */
@@ -215,6 +221,9 @@ static void on_attention(evutil_socket_t socket, short what, void *context) {
     } else if (self->phase == REJECTED) {
         bool large = status_in(bufferevent_get_output(self->buffers)) == HTTP_ENTITYTOOLARGE;
         refuse(self, large ? SERVE_TOO_LARGE : SERVE_MALFORMED);
+    } else if (self->phase == REFUSED) {
+        serve_linger(&self->all->lingerers, self->all->base, bufferevent_getfd(self->buffers));
+        evhttp_connection_free(self->http);
     } else if (self->deadline_ms > serve_steady_ms()) {
         look_again_later(self);
     } else if (self->phase == RECEIVING) {
