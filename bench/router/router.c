@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,7 +90,7 @@ typedef struct worker {
 
 static void *work(void *context) {
     worker *w = context;
-    for (size_t pass = 0; pass < 16; pass++) {
+    for (size_t pass = 0; pass < 4; pass++) {
         w->sum += run_assign(&w->subject, w->keys);
     }
     return NULL;
@@ -101,12 +102,27 @@ static uint64_t run_one_thread(const void *context, const bench_keys *keys) {
     return alone.sum;
 }
 
-static uint64_t run_two_threads(const void *context, const bench_keys *keys) {
-    worker second = {((const subject *)context)[1], keys, 0};
+/* Left to itself, the kernel may keep a short-lived thread on its parent's core. */
+static pthread_t start_on_another_core(worker *w) {
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    if (CPU_COUNT(&cores) > 1) {
+        CPU_CLR((size_t)sched_getcpu(), &cores);
+    }
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setaffinity_np(&attributes, sizeof cores, &cores);
     pthread_t thread;
-    if (pthread_create(&thread, NULL, work, &second) != 0) {
+    if (pthread_create(&thread, &attributes, work, w) != 0) {
         abort();
     }
+    pthread_attr_destroy(&attributes);
+    return thread;
+}
+
+static uint64_t run_two_threads(const void *context, const bench_keys *keys) {
+    worker second = {((const subject *)context)[1], keys, 0};
+    pthread_t thread = start_on_another_core(&second);
     uint64_t sum = run_one_thread(context, keys);
     pthread_join(thread, NULL);
     return sum + second.sum;
@@ -121,10 +137,15 @@ static void time_threads(const bench_keys *keys) {
         subject pair[2] = {subject_new(&scenarios[i], RONDO_CACHE_AUTO)};
         rondo_error err;
         bench_require(rondo_router_share(pair[0].router, &pair[1].router, &err), &err);
-        bench_case cases[] = {{run_one_thread, pair, 0}, {run_two_threads, pair, 0}};
+        subject apart[2] = {pair[0], subject_new(&scenarios[i], RONDO_CACHE_AUTO)};
+        bench_case cases[] = {
+            {run_one_thread, pair, 0}, {run_two_threads, pair, 0}, {run_two_threads, apart, 0}};
         bench_race(cases, COUNT_OF(cases), keys);
         bench_target(2 * cases[0].ns / cases[1].ns, ">=", 1.8, "x",
                      "router, two threads against one, %s", scenarios[i].name);
+        bench_figure(2 * cases[0].ns / cases[2].ns, "x",
+                     "two threads that share no router against one, %s", scenarios[i].name);
+        rondo_router_free(apart[1].router);
         rondo_router_free(pair[0].router);
         rondo_router_free(pair[1].router);
     }
