@@ -249,7 +249,6 @@ partTest(
   "6: hysteresis calms the router, and pressure lifts by itself",
   "pressure",
   async (part, { page }) => {
-    await page.clock.pauseAt(3_600_000);
     assert.deepEqual(await part.texts(".counters dd"), ["20", "4"]);
     await part.ref("margin").fill("0");
     assert.deepEqual(await part.texts(".counters dd"), ["20", "20"]);
@@ -275,7 +274,7 @@ partTest(
     await page.clock.runFor(15_000);
     await part.says("steady", "0");
   },
-  { clock: true },
+  { clock: "paused" },
 );
 
 partTest(

@@ -73,6 +73,8 @@ export class Visit {
     visit.context = await browser.newContext({ ...DESK, reducedMotion: "reduce", ...options });
     visit.context.setDefaultTimeout(PATIENCE_MS);
     if (clock) await visit.context.clock.install({ time: 0 });
+    // Pausing later would race with the page's timers.
+    if (clock === "paused") await visit.context.clock.pauseAt(3_600_000);
     visit.context.on("request", (request) => visit.requests.push(request.url()));
     visit.page = await visit.context.newPage();
     visit.page.on("pageerror", (error) => visit.problems.push(String(error)));
