@@ -1,4 +1,4 @@
-"""The rows that benchmarks print (see harness.h), as run.py keeps them and publish.py reads them."""
+"""The rows that benchmarks print (see harness.h), which run.py keeps and publish.py reads."""
 
 from typing import NamedTuple, Optional
 

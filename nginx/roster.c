@@ -1,7 +1,5 @@
 #include "roster.h"
 
-#include "ring/draft.h"
-
 rondo_index roster_find(const ring_roster *roster, const char *identity) {
     return rondo_draft_find_identity(rondo_ring_draft(roster->ring), identity);
 }

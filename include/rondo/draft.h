@@ -123,6 +123,9 @@ RONDO_API size_t rondo_draft_count(const rondo_draft *draft);
 /* NULL if `index` is past the end. */
 RONDO_API const rondo_node *rondo_draft_node(const rondo_draft *draft, size_t index);
 
+/* The node with this identity, else RONDO_NO_NODE. It takes constant time. */
+RONDO_API rondo_index rondo_draft_find_identity(const rondo_draft *draft, const char *identity);
+
 /* The node with this identity, else the only one with this address, else RONDO_NO_NODE. */
 RONDO_API rondo_index rondo_draft_find(const rondo_draft *draft, const char *identity);
 

@@ -14,9 +14,6 @@ struct rondo_draft {
     rondo_index *by_identity; /* open addressing over 2 x `capacity` buckets */
 };
 
-/* The node with exactly this identity, or RONDO_NO_NODE. */
-rondo_index rondo_draft_find_identity(const rondo_draft *draft, const char *identity);
-
 /* Remove the nodes from `count` on. */
 void rondo_draft_truncate(rondo_draft *draft, size_t count);
 

@@ -125,6 +125,13 @@ def test_a_table_or_json_reads_as_the_plain_list(rondo, extension, text, plain):
     ("conf", "stream { upstream o { server b; } } # upstream u { server c; }\n"
      "http { log_format f '\\'} {'; init_by_lua_block { t = {1} }\n" + UPSTREAM + "}",
      "--pool u", "--scheme nginx"),
+    ("conf", UPSTREAM.replace("hash $uri consistent", "rondo $uri slots=1024 pin=$cookie_n strict"),
+     "", "--slots 1024"),
+    ("conf", UPSTREAM.replace("hash $uri consistent;", "").replace(
+        "}", "rondo $uri no_expand scheme=erlang-ketama; }"), "",
+     "--scheme erlang-ketama --no-expand"),
+    ("conf", UPSTREAM.replace("hash $uri consistent", "rondo $uri slots=1024"), "--scheme ketama",
+     "--scheme ketama"),
     ("json", json.dumps({"scheme": "libmemcached", "key_hash": "murmur", "servers": TWO}), "",
      "--scheme libmemcached --key-hash murmur"),
     ("json", json.dumps({"servers": ["b"], "peers": TWO.split("\n")}), "--pool peers", ""),
@@ -176,6 +183,9 @@ def upstream_with(line):
     ("yml", "- a:1\n", None, "no twemproxy pool"),
     ("conf", UPSTREAM.replace(" consistent", ""), 2, "without 'consistent'"),
     ("conf", "upstream u { server a; }", 1, "round robin"),
+    ("conf", "upstream u {\nrondo $uri file=app.json; }", 2, "kept in 'app.json'"),
+    ("conf", "upstream u {\nrondo $uri vnodes=9; server a; }", 2, "'vnodes'"),
+    ("conf", "upstream u {\nrondo $uri scheme=nope; server a; }", 2, "'nope'"),
     ("conf", upstream_with("ip_hash;"), 5, "'ip_hash'"),
     ("conf", upstream_with("include more;"), 5, "'include'"),
     ("conf", upstream_with("server b service=http;"), 5, "'service'"),

@@ -7,14 +7,26 @@
     "zone keepalive keepalive_requests keepalive_time keepalive_timeout queue resolver "           \
     "resolver_timeout ntlm check check_http_send check_http_expect_alive"
 #define HARMLESS_PARAMETERS "max_fails fail_timeout max_conns slow_start resolve route"
+#define HARMLESS_MODULE_PARAMETERS                                                                 \
+    "scheme owners pin backups strict load-factor load-floor failure-limit failure-window"
 
 typedef struct upstream {
     list_reader *reader;
+    const char *own_scheme;
     bool has_hash;
 } upstream;
 
 static bool is(const char *word, const char *expected) {
     return strcmp(word, expected) == 0;
+}
+
+/* Cut `name=value` in two, and give the value. */
+static char *cut_value(char *name) {
+    char *value = name + strcspn(name, "=");
+    if (*value != '\0') {
+        *value++ = '\0';
+    }
+    return value;
 }
 
 static rondo_status read_server(upstream *block, directive *server) {
@@ -26,10 +38,7 @@ static rondo_status read_server(upstream *block, directive *server) {
     bool is_backup = false;
     for (size_t i = 2; i < server->count; i++) {
         char *name = server->words[i];
-        char *value = name + strcspn(name, "=");
-        if (*value != '\0') {
-            *value++ = '\0';
-        }
+        char *value = cut_value(name);
         if (is(name, "weight") && *value != '\0') {
             entry.fields[FIELD_WEIGHT] = value;
         } else if (is(name, "down") || is(name, "drain")) {
@@ -51,6 +60,59 @@ static rondo_status read_server(upstream *block, directive *server) {
     return is_backup ? RONDO_OK : rondo_entry_add(block->reader, &entry);
 }
 
+/* ---- The `rondo` directive of our own module ---- */
+
+static rondo_status read_module_parameter(const upstream *block, char *name) {
+    const char *value = cut_value(name);
+    for (char *underscore; (underscore = strchr(name, '_')) != NULL;) {
+        *underscore = '-';
+    }
+    if (is(name, "file")) {
+        return FAIL(block->reader->err, RONDO_ERR_UNSUPPORTED,
+                    "this upstream's ring is kept in '%s'; read that instead", value);
+    }
+    bool applies =
+        is(rondo_draft_scheme(block->reader->draft), block->own_scheme) || is(name, "hash-tag");
+    if (!applies || rondo_word_is_in(name, HARMLESS_MODULE_PARAMETERS)) {
+        return RONDO_OK;
+    }
+    value = *value == '\0' || is(value, "on") ? "true" : is(value, "off") ? "false" : value;
+    return rondo_reader_set_option(block->reader, name, value);
+}
+
+static rondo_status read_module_directive(upstream *block, directive *found) {
+    block->has_hash = true;
+    rondo_status status = found->count <= KEPT_WORDS
+                              ? RONDO_OK
+                              : FAIL(block->reader->err, RONDO_ERR_LIMIT,
+                                     "a directive has at most %d words", KEPT_WORDS);
+    for (size_t i = 2; status == RONDO_OK && i < found->count; i++) {
+        status = read_module_parameter(block, found->words[i]);
+    }
+    return status;
+}
+
+/* The scheme must be known before the first server, and the directive can come after it. */
+static void find_scheme(list_reader *reader, directive_scanner in, word_buffer scheme) {
+    const char *name = "nginx";
+    size_t depth = in.depth;
+    directive found = {.ending = ';'};
+    while (found.ending != '\0' && in.depth >= depth &&
+           rondo_directive_next(&in, reader, &found) == RONDO_OK) {
+        if (is(found.words[0], "rondo")) {
+            name = rondo_scheme_name(0);
+            for (size_t i = 2; i < min_size(found.count, KEPT_WORDS); i++) {
+                const char *value = cut_value(found.words[i]);
+                name = is(found.words[i], "scheme") ? value : name;
+            }
+            break;
+        }
+    }
+    rondo_word_copy(scheme, name, strlen(name));
+}
+
+/* ---- Blocks ---- */
+
 static rondo_status read_directive(upstream *block, directive *found) {
     const char *name = found->words[0];
     if (is(name, "server")) {
@@ -59,6 +121,9 @@ static rondo_status read_directive(upstream *block, directive *found) {
     if (is(name, "include") || is(name, "state")) {
         return FAIL(block->reader->err, RONDO_ERR_UNSUPPORTED,
                     "'%s' keeps servers in another file; copy them into the upstream", name);
+    }
+    if (is(name, "rondo")) {
+        return read_module_directive(block, found);
     }
     if (is(name, "hash")) {
         block->has_hash = true;
@@ -73,10 +138,12 @@ static rondo_status read_directive(upstream *block, directive *found) {
 
 /* Read from just inside a block to its end. */
 static rondo_status read_upstream(list_reader *reader, directive_scanner in) {
-    upstream block = {.reader = reader};
+    word_buffer scheme;
+    find_scheme(reader, in, scheme);
+    upstream block = {.reader = reader, .own_scheme = scheme};
     size_t first_line = in.line;
     size_t depth = in.depth;
-    rondo_status status = rondo_reader_start(reader, "nginx");
+    rondo_status status = rondo_reader_start(reader, scheme);
     for (directive found = {.ending = ';'};
          status == RONDO_OK && found.ending != '\0' && in.depth >= depth;) {
         bool is_nested = in.depth > depth;
