@@ -4,13 +4,13 @@ import asyncio
 import collections
 import contextlib
 import json
-import re
+import random
 import statistics
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
+import wrk
 from harness import figure, target
 from nginx.rig import PLAIN_SITE, Balancer, Fleet, upstream
 from support.programs import Rondo
@@ -19,31 +19,13 @@ BUILTIN = "hash $arg_key consistent"
 LARGE = "10,000 nodes in 3 zones, bounded load"
 ROUNDS = 9
 
-# Arguments: the path, and the share of requests that carry the one hot key.
-WRK_SCRIPT = """
-local requests = {}
-function init(args)
-    for i = 1, 20000 do
-        local key = math.random() < tonumber(args[2]) and "hot" or "user:" .. i
-        requests[i] = wrk.format("GET", args[1] .. "?key=" .. key)
-    end
-end
-function request()
-    return requests[math.random(#requests)]
-end
-"""
 
-
-def wrk_command(balancer, path, connections, seconds, hot_share=0):
-    script = balancer.folder / "keys.lua"
-    script.write_text(WRK_SCRIPT)
-    return ["wrk", "-t1", f"-c{connections}", f"-d{seconds}", "-s", str(script),
-            f"http://127.0.0.1:{balancer.port}", "--", path, str(hot_share)]
-
-
-def rate(report):
-    assert "Non-2xx" not in report and "Socket errors" not in report, report
-    return float(re.search(r"Requests/sec:\s+(\S+)", report)[1])
+def load(balancer, path, hot_share=0, **options):
+    """`hot_share` of the requests carry one key."""
+    draw = random.Random(1)
+    keys = ["hot" if draw.random() < hot_share else f"user:{i}" for i in range(20_000)]
+    return wrk.replay(balancer.folder, f"http://127.0.0.1:{balancer.port}",
+                      [wrk.get(f"{path}?key={key}") for key in keys], **options)
 
 
 def cpu_microseconds(balancer):
@@ -60,9 +42,8 @@ def stored_ring(folder, addresses):
 def timed_round(balancer):
     """Requests a second, and the workers' CPU time for each."""
     before = cpu_microseconds(balancer)
-    report = subprocess.check_output(wrk_command(balancer, "/app", 32, 1), text=True)
-    requests = int(re.search(r"(\d+) requests in", report)[1])
-    return rate(report), (cpu_microseconds(balancer) - before) / requests
+    outcome = load(balancer, "/app")
+    return outcome.rate, (cpu_microseconds(balancer) - before) / outcome.requests
 
 
 def throughput(folder, addresses):
@@ -139,8 +120,7 @@ async def hot_key(folder):
     with Balancer(folder, upstreams, common=PLAIN_SITE) as balancer:
         for path in ("/app", "/builtin"):
             counts.clear()
-            command = wrk_command(balancer, path, 200, 3, hot_share=0.3)
-            rate(await asyncio.to_thread(subprocess.check_output, command, text=True))
+            await asyncio.to_thread(load, balancer, path, 0.3, connections=200, seconds=3)
             await asyncio.sleep(0.1)
             peaks[path] = busiest(counts, 10)
     measure = "busiest of 10 with one key as 30% of traffic"

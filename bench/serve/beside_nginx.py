@@ -3,7 +3,6 @@
 import contextlib
 import json
 import random
-import re
 import statistics
 import subprocess
 import tempfile
@@ -12,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, Iterator, NamedTuple
 
+import wrk
 from harness import figure, target
 from nginx.rig import write_conf
 from support.programs import Rondo, free_port, running
@@ -19,20 +19,6 @@ from support.serve import Server, serving
 
 ROUNDS = 7
 BATCH = 1000
-
-# Sends, over and over, the requests in a file where NUL ends each.
-WRK_SCRIPT = """
-local requests, at = {}, 0
-function init(args)
-    for text in io.open(args[1]):read("*a"):gmatch("%Z+") do
-        requests[#requests + 1] = text
-    end
-end
-function request()
-    at = at % #requests + 1
-    return requests[at]
-end
-"""
 
 
 class Load(NamedTuple):
@@ -46,8 +32,7 @@ def make_keys(shortest: int = 27, longest: int = 27) -> list[str]:
 
 
 def singly(ring: str, keys: list[str], options: str = "") -> Load:
-    return Load([f"GET /v1/rings/{ring}/assign?{options}key={key} HTTP/1.1\r\n"
-                 "Host: 127.0.0.1\r\n\r\n" for key in keys], 1)
+    return Load([wrk.get(f"/v1/rings/{ring}/assign?{options}key={key}") for key in keys], 1)
 
 
 def in_batches(ring: str, keys: list[str], options: str = "", as_lines: bool = False) -> Load:
@@ -59,12 +44,7 @@ def in_batches(ring: str, keys: list[str], options: str = "", as_lines: bool = F
 
 
 def keys_per_second(rondo: Rondo, url: str, load: Load) -> float:
-    script = rondo.file("replay.lua", WRK_SCRIPT)
-    requests = rondo.file("requests", "\0".join(load.requests))
-    report = subprocess.check_output(
-        ["wrk", "-t1", "-c32", "-d1s", "-s", script, url, "--", requests], text=True)
-    assert "Non-2xx" not in report and "Socket errors" not in report, report
-    return float(re.findall(r"Requests/sec:\s+(\S+)", report)[0]) * load.keys_in_each
+    return wrk.replay(rondo.folder, url, load.requests).rate * load.keys_in_each
 
 
 @contextlib.contextmanager
