@@ -17,8 +17,8 @@ BLOCK = re.compile(r"(<!-- (targets|figures) (\w+) -->\n).*?(<!-- end -->)", re.
 # label, part, measure, whether it is ours
 BARS = [
     ("libmemcached", "slots", "libmemcached", False),
-    ("the same answers, one key", "continuum", "libmemcached scheme, one key", True),
-    ("the same answers, batch", "continuum", "libmemcached scheme, batch, avx512", True),
+    ("the same answers, one key", "continuum", "scheme libmemcached, one key", True),
+    ("the same answers, batch", "continuum", "scheme libmemcached, batch, avx512", True),
     ("Maglev", "slots", "Maglev", False),
     ("scheme rondo, one key", "slots", "rondo, one key", True),
     ("scheme rondo, batch", "slots", "rondo, batch", True),
@@ -64,7 +64,7 @@ def figures(rows: list[Row]) -> str:
 
 
 def chart(rows: list[Row]) -> str:
-    by_name = {(row.part, row.measure): row for row in rows}
+    by_name = {(row.part, row.measure): row for row in rows if not row.relation}
     bars = [(label, by_name[part, measure], ours) for label, part, measure, ours in BARS]
     scale = 460 / max(row.value for _, row, _ in bars)
     shapes = []

@@ -23,7 +23,6 @@ typedef uint64_t lanes __attribute__((vector_size(64)));
 
 enum {
     WIDTH = 8,
-    AHEAD = 32, /* keys fetched before their turn */
     PIECE = 16, /* such a key is read in pieces, from both ends inwards */
     LONGEST = 128
 };
@@ -94,6 +93,7 @@ uint64_t rondo_xxh3_one_avx512(const void *key, size_t len) {
 NEVER_INLINE __attribute__((flatten)) static void hash_each(const rondo_key *keys, size_t count,
                                                             uint64_t *hashes) {
     for (size_t i = 0; i < count; i++) {
+        fetch_page_after_key(&keys[i]);
         hashes[i] = XXH3_64bits(keys[i].bytes, keys[i].len);
     }
 }
@@ -101,9 +101,10 @@ NEVER_INLINE __attribute__((flatten)) static void hash_each(const rondo_key *key
 void rondo_xxh3_batch_avx512(const rondo_key *keys, size_t count, uint64_t *hashes) {
     for (size_t done = 0; done < count;) {
         while (count - done >= WIDTH && hash_eight(&keys[done], &hashes[done])) {
-            done += WIDTH;
-            for (size_t i = 0; count - done >= AHEAD + WIDTH && i < WIDTH; i++) {
-                __builtin_prefetch(keys[done + AHEAD + i].bytes);
+            fetch_page_after(&keys[done], 0);
+            fetch_page_after(&keys[done + WIDTH / 2], 0);
+            for (size_t i = 0; i < WIDTH; i++) {
+                fetch_page_after(keys[done++].bytes, 0);
             }
         }
         /* Where one group has other lengths, so will its neighbours. */

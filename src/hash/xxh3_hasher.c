@@ -9,6 +9,7 @@ static uint64_t hash_one(const void *key, size_t len) {
 
 static void hash_batch(const rondo_key *keys, size_t count, uint64_t *hashes) {
     for (size_t i = 0; i < count; i++) {
+        fetch_page_after_key(&keys[i]);
         hashes[i] = XXH3_64bits(keys[i].bytes, keys[i].len);
     }
 }
