@@ -38,7 +38,7 @@ def targets(rows: list[Row]) -> str:
 
 
 def figures(rows: list[Row]) -> str:
-    """Neighbouring measures named `SETTING: WHAT` share a grid; the others are listed first."""
+    """Measures named `SETTING: WHAT` make grids; the others are listed first."""
     settings: dict[str, dict[str, str]] = {}
     for row in rows:
         if not row.relation:
@@ -47,8 +47,9 @@ def figures(rows: list[Row]) -> str:
     listed = [[what, shown] for what, shown in settings.pop("", {}).items()]
     grids: list[list[str]] = []
     for setting, cells in settings.items():
-        if grids and cells.keys() <= settings[grids[-1][0]].keys():
-            grids[-1].append(setting)
+        alike = [grid for grid in grids if cells.keys() <= settings[grid[0]].keys()]
+        if alike:
+            min(alike, key=lambda grid: len(settings[grid[0]])).append(setting)
         else:
             grids.append([setting])
     tables = []

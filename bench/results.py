@@ -13,7 +13,8 @@ class Row(NamedTuple):
 
     @property
     def shown(self) -> str:
-        number = f"{self.value:,.0f}" if abs(self.value) >= 100 else f"{self.value:.3g}"
+        digits = 4 if self.relation and 1 < self.value < 1.3 else 3  # where goals are that close
+        number = f"{self.value:,.0f}" if abs(self.value) >= 100 else f"{self.value:.{digits}g}"
         return number + ("" if self.unit in ("x", "%", "") else " ") + self.unit
 
     @property

@@ -5,6 +5,7 @@
 #include <rondo/claim.h>
 #include <rondo/simulate.h>
 
+#include <math.h>
 #include <stdio.h>
 
 enum {
@@ -81,15 +82,18 @@ static uint64_t run_diff(const void *subject, const bench_keys *keys) {
     return moves;
 }
 
-static void exact_against_building(const change *c, const char *scheme, size_t nodes) {
+/* The highest ratios over all schemes and sizes. */
+typedef struct worst {
+    double balance, diff, test;
+} worst;
+
+static void exact_against_building(const change *c, const char *scheme, size_t nodes, worst *seen) {
     bench_case cases[] = {{run_build, c, 0}, {run_balance, c, 0}, {run_diff, c, 0}};
     bench_race(cases, COUNT_OF(cases), NULL);
     bench_figure(cases[1].ns / 1e6, "ms", "%s, %zu nodes: exact balance", scheme, nodes);
     bench_figure(cases[2].ns / 1e6, "ms", "%s, %zu nodes: exact diff", scheme, nodes);
-    bench_target(cases[1].ns / cases[0].ns, "<=", 1.5, "x",
-                 "exact balance / building its ring, %s, %zu nodes", scheme, nodes);
-    bench_target(cases[2].ns / (2 * cases[0].ns), "<=", 1.5, "x",
-                 "exact diff / building its rings, %s, %zu nodes", scheme, nodes);
+    seen->balance = fmax(seen->balance, cases[1].ns / cases[0].ns);
+    seen->diff = fmax(seen->diff, cases[2].ns / (2 * cases[0].ns));
 }
 
 static change with_tenths_down(const char *scheme, size_t nodes, size_t zones, size_t tenths) {
@@ -142,15 +146,14 @@ static uint64_t run_test(const void *subject, const bench_keys *keys) {
 }
 
 static void test_against_lookups(const rondo_ring *ring, const char *scheme, size_t nodes,
-                                 const bench_keys *keys) {
+                                 const bench_keys *keys, worst *seen) {
     rondo_error err;
     rondo_balance *balance = NULL;
     bench_require(rondo_balance_new(ring, NULL, &balance, &err), &err);
     bench_case cases[] = {{bench_run_owner_batch, ring, 0}, {run_test, balance, 0}};
     bench_race(cases, COUNT_OF(cases), keys);
     bench_figure(cases[1].ns, "ns/key", "%s, %zu nodes: balance test", scheme, nodes);
-    bench_target(cases[1].ns / cases[0].ns, "<=", 1.25, "x",
-                 "balance test / batch lookup of the same keys, %s, %zu nodes", scheme, nodes);
+    seen->test = fmax(seen->test, cases[1].ns / cases[0].ns);
     rondo_balance_free(balance);
 }
 
@@ -204,14 +207,18 @@ int main(void) {
     static const size_t sizes[] = {3, BENCH_NODES, 1000, 10000};
     bench_keys keys = decimal_keys(TEST_KEYS);
     static const char *const schemes[] = {"rondo", "ketama", "riak"};
+    worst seen = {0};
     for (size_t s = 0; s < COUNT_OF(schemes); s++) {
         for (size_t i = 0; i < COUNT_OF(sizes); i++) {
             change c = change_new(schemes[s], sizes[i], 0);
-            exact_against_building(&c, schemes[s], sizes[i]);
-            test_against_lookups(c.rings[0], schemes[s], sizes[i], &keys);
+            exact_against_building(&c, schemes[s], sizes[i], &seen);
+            test_against_lookups(c.rings[0], schemes[s], sizes[i], &keys, &seen);
             change_free(&c);
         }
     }
+    bench_target(seen.balance, "<=", 1.5, "x", "exact balance to building its ring, at worst");
+    bench_target(seen.diff, "<=", 1.5, "x", "exact diff to building its rings, at worst");
+    bench_target(seen.test, "<=", 1.25, "x", "balance test to a batch of the same keys, at worst");
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         long_runs(sizes[i], &keys);
     }

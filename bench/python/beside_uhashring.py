@@ -59,13 +59,13 @@ def headline() -> None:
         "assign_many": lambda: len(router.assign_many(KEYS[:4096])),
     })
     for name, value in ns.items():
-        figure(value, "ns", f"Python: {name}")
+        figure(value, "ns", f"{name}")
     for name, bound in [("lookup, the same answers", 10), ("lookup, scheme rondo", 25),
                         ("lookup_many, the same answers", 50), ("lookup_many, scheme rondo", 50)]:
         target(ns["uhashring, get_node"] / ns[name], ">=", bound, "x",
-               f"Python: {name}, over uhashring")
+               f"{name}, over uhashring")
     target(ns["uhashring, range(key, 3)"] / ns["assign_servers"], ">=", 10, "x",
-           "Python: assign_servers, over uhashring")
+           "assign_servers, over uhashring")
 
 
 def other_sizes() -> None:
@@ -73,7 +73,7 @@ def other_sizes() -> None:
         ring = Ring(servers(count), slots=2**20) if count > 1000 else Ring(servers(count))
         for name, value in race({"lookup": each(ring.lookup),
                                  "assign_servers": each(Router(ring).assign_servers)}).items():
-            figure(value, "ns", f"Python: {name}, {count} nodes")
+            figure(value, "ns", f"{count:,} nodes: {name}")
 
 
 if __name__ == "__main__":

@@ -111,7 +111,7 @@ static void by_nodes(const bench_keys *keys) {
     static const size_t sizes[] = {1, 3, 10, 96, 1000, 10000};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         char setting[32];
-        snprintf(setting, sizeof setting, "%zu nodes", sizes[i]);
+        snprintf(setting, sizeof setting, "%zu node%s", sizes[i], sizes[i] == 1 ? "" : "s");
         rondo_ring *ring = bench_ring("rondo", sizes[i]);
         race_with_floor(ring, keys, setting);
 

@@ -50,5 +50,5 @@ for (const nodes of [1, 200, 10_000]) {
     const refused = runTrial(lib, trial).find((outcome) => "refusal" in outcome);
     if (refused) throw new Error(refused.refusal);
   });
-  figure(ms, "ms", `Your turn, a node joins ${nodes}: four builds, two diffs and shares`);
+  figure(ms, "ms", `"Your turn" as a node joins ${nodes}, with four builds and two diffs`);
 }
