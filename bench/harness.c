@@ -10,7 +10,7 @@
 
 enum {
     LEAST_ROUNDS = 7,
-    MOST_ROUNDS = 200,
+    MOST_ROUNDS = 500,
     BATCH = 1024
 };
 
@@ -112,9 +112,9 @@ double bench_seconds(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-void bench_race(bench_case *cases, size_t count, const bench_keys *keys) {
+static void race_for(double seconds, bench_case *cases, size_t count, const bench_keys *keys) {
     static volatile uint64_t sink;
-    double deadline = bench_seconds() + 0.1 * (double)count;
+    double deadline = bench_seconds() + seconds;
     for (int round = 0; round < MOST_ROUNDS && (round < LEAST_ROUNDS || bench_seconds() < deadline);
          round++) {
         for (size_t i = 0; i < count; i++) {
@@ -124,6 +124,14 @@ void bench_race(bench_case *cases, size_t count, const bench_keys *keys) {
             cases[i].ns = round == 0 || ns < cases[i].ns ? ns : cases[i].ns;
         }
     }
+}
+
+void bench_race(bench_case *cases, size_t count, const bench_keys *keys) {
+    race_for(0.1 * (double)count, cases, count, keys);
+}
+
+void bench_long_race(bench_case *cases, size_t count, const bench_keys *keys) {
+    race_for(5, cases, count, keys);
 }
 
 uint64_t bench_run_libmemcached(const void *subject, const bench_keys *keys) {

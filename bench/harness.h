@@ -43,6 +43,9 @@ typedef struct bench_case {
 /* Time the cases in turn, round after round, and keep each one's best. `keys` may be NULL. */
 void bench_race(bench_case *cases, size_t count, const bench_keys *keys);
 
+/* The same for some seconds, to outlast a busy spell of the machine. */
+void bench_long_race(bench_case *cases, size_t count, const bench_keys *keys);
+
 /* Ready-made cases: a memcached_st, and a rondo_ring one key or one batch at a time. */
 uint64_t bench_run_libmemcached(const void *subject, const bench_keys *keys);
 uint64_t bench_run_owner(const void *subject, const bench_keys *keys);

@@ -122,8 +122,8 @@ static void through_the_router(const char *scheme, size_t nodes) {
         bench_case cases[] = {{run_build, &changes[i], 0},
                               {rings == 1 ? run_balance : run_diff, &changes[i], 0}};
         bench_race(cases, COUNT_OF(cases), NULL);
-        bench_figure(cases[1].ns / ((double)rings * cases[0].ns), "x building", "%s, %zu nodes: %s",
-                     scheme, nodes, names[i]);
+        bench_figure(cases[1].ns / ((double)rings * cases[0].ns), "x building",
+                     "%s with %zu nodes: %s", scheme, nodes, names[i]);
         change_free(&changes[i]);
     }
 }

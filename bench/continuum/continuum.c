@@ -50,9 +50,9 @@ static uint64_t run_order_batch(const void *subject, const bench_keys *keys) {
 static void race_one_key(const memcached_st *peer, const bench_keys *keys) {
     rondo_ring *ring = bench_ring("libmemcached", BENCH_NODES);
     bench_case cases[] = {{bench_run_libmemcached, peer, 0}, {bench_run_owner, ring, 0}};
-    bench_race(cases, COUNT_OF(cases), keys);
-    bench_figure(cases[0].ns, "ns/key", "libmemcached itself");
-    bench_figure(cases[1].ns, "ns/key", "scheme libmemcached, one key");
+    bench_long_race(cases, COUNT_OF(cases), keys);
+    bench_figure(cases[0].ns, "ns", "libmemcached itself");
+    bench_figure(cases[1].ns, "ns", "scheme libmemcached, one key");
     bench_target(cases[0].ns / cases[1].ns, ">=", 2.3, "x libmemcached",
                  "scheme libmemcached, one key");
     rondo_ring_release(ring);
@@ -66,8 +66,8 @@ static void race_batch(const memcached_st *peer, const bench_keys *keys, const c
     }
     rondo_ring *ring = bench_ring("libmemcached", BENCH_NODES);
     bench_case cases[] = {{bench_run_libmemcached, peer, 0}, {bench_run_owner_batch, ring, 0}};
-    bench_race(cases, COUNT_OF(cases), keys);
-    bench_figure(cases[1].ns, "ns/key", "scheme libmemcached, batch, %s", kernel);
+    bench_long_race(cases, COUNT_OF(cases), keys);
+    bench_figure(cases[1].ns, "ns", "scheme libmemcached, batch, %s", kernel);
     if (target != 0) {
         bench_target(cases[0].ns / cases[1].ns, ">=", target, "x libmemcached",
                      "scheme libmemcached, batch, %s", kernel);
@@ -79,7 +79,7 @@ static void race_batch(const memcached_st *peer, const bench_keys *keys, const c
 static void race_build(void) {
     rondo_draft *draft = bench_draft("libmemcached", BENCH_NODES, 0);
     bench_case cases[] = {{run_libmemcached_build, NULL, 0}, {run_build, draft, 0}};
-    bench_race(cases, COUNT_OF(cases), NULL);
+    bench_long_race(cases, COUNT_OF(cases), NULL);
     bench_figure(cases[0].ns / 1e6, "ms", "libmemcached itself, build");
     bench_figure(cases[1].ns / 1e6, "ms", "scheme libmemcached, build");
     bench_target(cases[0].ns / cases[1].ns, ">=", 10, "x libmemcached",
@@ -96,10 +96,10 @@ static void report_lookups(const char *setting, const rondo_ring *ring, const me
                           {bench_run_owner_batch, ring, 0},
                           {bench_run_libmemcached, peer, 0}};
     bench_race(cases, COUNT_OF(cases) - (peer == NULL), keys);
-    bench_figure(cases[0].ns, "ns/key", "%s: one key", setting);
-    bench_figure(cases[1].ns, "ns/key", "%s: batch", setting);
+    bench_figure(cases[0].ns, "ns", "%s: one key", setting);
+    bench_figure(cases[1].ns, "ns", "%s: batch", setting);
     if (peer != NULL) {
-        bench_figure(cases[2].ns, "ns/key", "%s: libmemcached itself", setting);
+        bench_figure(cases[2].ns, "ns", "%s: libmemcached itself", setting);
     }
 }
 
@@ -163,7 +163,7 @@ static void report_orders(const char *setting, const rondo_ring *ring, const ben
     bench_case cases[] = {{run_order_batch, &jobs[0], 0}, {run_order_batch, &jobs[1], 0}};
     bench_race(cases, COUNT_OF(cases), keys);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        bench_figure(cases[i].ns, "ns/key", "%s: batch, %zu nodes per key", setting, jobs[i].depth);
+        bench_figure(cases[i].ns, "ns", "%s: batch, %zu nodes per key", setting, jobs[i].depth);
     }
 }
 

@@ -69,7 +69,7 @@ static void race(const memcached_st *peer, const setting *on) {
     bench_case cases[] = {{run_preference_list, ring, 0},
                           {run_preference_batch, ring, 0},
                           {bench_run_libmemcached, peer, 0}};
-    bench_race(cases, COUNT_OF(cases), &keys);
+    (on->has_targets ? bench_long_race : bench_race)(cases, COUNT_OF(cases), &keys);
     static const char *const ways[] = {"one key", "batch", "libmemcached"};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         bench_figure(cases[i].ns, "ns", "riak, three partitions, %s: %s", on->label, ways[i]);

@@ -46,7 +46,7 @@ static void time_targets(const bench_keys *keys) {
         subject s = subject_new(&scenarios[i], RONDO_CACHE_AUTO);
         bench_case cases[] = {
             {bench_run_libmemcached, peer, 0}, {run_assign, &s, 0}, {run_batch, &s, 0}};
-        bench_race(cases, COUNT_OF(cases), keys);
+        bench_long_race(cases, COUNT_OF(cases), keys);
         bench_target(cases[0].ns / cases[1].ns, ">=", i == 0 ? 8 : 4, "x",
                      "router, %s, warm, against libmemcached", name);
         bench_figure(cases[1].ns, "ns", "%s: one key", name);
@@ -140,7 +140,7 @@ static void time_threads(const bench_keys *keys) {
         subject apart[2] = {pair[0], subject_new(&scenarios[i], RONDO_CACHE_AUTO)};
         bench_case cases[] = {
             {run_one_thread, pair, 0}, {run_two_threads, pair, 0}, {run_two_threads, apart, 0}};
-        bench_race(cases, COUNT_OF(cases), keys);
+        bench_long_race(cases, COUNT_OF(cases), keys);
         bench_target(2 * cases[0].ns / cases[1].ns, ">=", 1.8, "x",
                      "router, two threads against one, %s", scenarios[i].name);
         bench_figure(2 * cases[0].ns / cases[2].ns, "x",

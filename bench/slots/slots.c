@@ -73,7 +73,7 @@ static void headline(const bench_keys *keys) {
     };
     static const char *const names[] = {"libmemcached",   "Maglev",       "XXH3 alone",
                                         "rondo, one key", "rondo, batch", "rondo, three nodes"};
-    bench_race(cases, COUNT_OF(cases), keys);
+    bench_long_race(cases, COUNT_OF(cases), keys);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         bench_figure(cases[i].ns, "ns", "%s", names[i]);
     }
@@ -84,7 +84,7 @@ static void headline(const bench_keys *keys) {
     bench_target(cases[THREE].ns / cases[ONE].ns, "<=", 2, "x", "rondo, three nodes, to one");
 
     bench_case builds[] = {{run_peer_build, NULL, 0}, {run_build, rondo_ring_draft(ring), 0}};
-    bench_race(builds, COUNT_OF(builds), NULL);
+    bench_long_race(builds, COUNT_OF(builds), NULL);
     bench_figure(builds[0].ns / 1e6, "ms", "libmemcached, build");
     bench_figure(builds[1].ns / 1e6, "ms", "rondo, build");
     bench_target(builds[1].ns / builds[0].ns, "<=", 3, "x", "rondo, build, to libmemcached");
