@@ -1,9 +1,9 @@
 find_package(PkgConfig REQUIRED)
 
-# rondo_add_test(NAME LABEL part SOURCES file... [LINKS target...] [PACKAGES pkg-config-name...])
+# rondo_add_test(NAME LABEL part... SOURCES file... [LINKS target...] [PACKAGES pkg-config-name...])
 # A cmocka program. If a package is missing the test fails and names it; the rest still build.
 function(rondo_add_test name)
-    cmake_parse_arguments(arg "" "LABEL" "SOURCES;LINKS;PACKAGES" ${ARGN})
+    cmake_parse_arguments(arg "" "" "LABEL;SOURCES;LINKS;PACKAGES" ${ARGN})
     pkg_check_modules(${name}_needs QUIET IMPORTED_TARGET cmocka ${arg_PACKAGES})
     if(${name}_needs_FOUND)
         add_executable(test_${name} ${arg_SOURCES})
