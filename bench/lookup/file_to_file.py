@@ -34,7 +34,7 @@ def main(folder: Path) -> None:
         "rondo, 3 replicas": [*lookup, "--replicas", "3"],
     }
     rounds = [{name: seconds(command, keys, folder / name) for name, command in commands.items()}
-              for _ in range(5)]
+              for _ in range(9)]
     assert filecmp.cmp(folder / "loop", folder / "libmemcached", shallow=False)
     best = {name: min(times[name] for times in rounds) for name in commands}
     figure(best["loop"], "s", "getline, libmemcached and printf, 5 million keys")

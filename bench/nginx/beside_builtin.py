@@ -17,7 +17,7 @@ from support.programs import Rondo
 
 BUILTIN = "hash $arg_key consistent"
 LARGE = "10,000 nodes in 3 zones, bounded load"
-ROUNDS = 9
+ROUNDS = 17
 
 
 def load(balancer, path, hot_share=0, **options):

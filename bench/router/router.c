@@ -65,7 +65,7 @@ static void time_reports(const bench_keys *keys) {
         bench_case cases[] = {{run_assign, &calm, 0},
                               {run_ram_reports, &calm, 0},
                               {run_failure_reports, &failing, 0}};
-        bench_race(cases, COUNT_OF(cases), keys);
+        bench_long_race(cases, COUNT_OF(cases), keys);
         bench_target(cases[1].ns / cases[0].ns, "<=", 1, "x",
                      "router, RAM report against a lookup, %zu nodes", sizes[i]);
         bench_target(cases[2].ns / cases[0].ns, "<=", 1, "x",
