@@ -110,7 +110,10 @@ def test_the_main_job_runs_from_the_installed_packages(packages, tmp_path):
     """dpkg installs into a root of our own, checking dependencies against the system's."""
     root = tmp_path / "root"
     shutil.copytree("/var/lib/dpkg", root / "var" / "lib" / "dpkg",
-                    ignore=shutil.ignore_patterns("lock*", "Lock", "triggers", "*.md5sums"))
+                    ignore=shutil.ignore_patterns("lock*", "Lock", "triggers", "*.md5sums",
+                                                  "*rondo*"))
+    status = root / "var" / "lib" / "dpkg" / "status"  # as if rondo were not installed already
+    status.write_text(re.sub(r"(?ms)^Package: \S*rondo.*?\n\n", "", status.read_text()))
     (tmp_path / "ldconfig").symlink_to("/bin/true")  # the system's cache is not ours to rebuild
 
     def dpkg(*args):
