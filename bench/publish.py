@@ -16,7 +16,7 @@ BLOCK = re.compile(r"(<!-- (targets|figures) (\w+) -->\n).*?(<!-- end -->)", re.
 
 # label, part, measure, whether it is ours
 BARS = [
-    ("libmemcached", "slots", "libmemcached", False),
+    ("libmemcached", "continuum", "libmemcached itself", False),
     ("the same answers, one key", "continuum", "scheme libmemcached, one key", True),
     ("the same answers, batch", "continuum", "scheme libmemcached, batch, avx512", True),
     ("Maglev", "slots", "Maglev", False),
