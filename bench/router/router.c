@@ -88,11 +88,14 @@ typedef struct worker {
     uint64_t sum;
 } worker;
 
+/* On copies, since `context` lies on the other thread's stack, beside what that one writes. */
 static void *work(void *context) {
-    worker *w = context;
-    for (size_t pass = 0; pass < 4; pass++) {
-        w->sum += run_assign(&w->subject, w->keys);
+    worker own = *(worker *)context;
+    bench_keys keys = *own.keys;
+    for (size_t pass = 0; pass < 16; pass++) {
+        own.sum += run_assign(&own.subject, &keys);
     }
+    ((worker *)context)->sum = own.sum;
     return NULL;
 }
 
