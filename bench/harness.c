@@ -161,6 +161,22 @@ uint64_t bench_run_owner_batch(const void *subject, const bench_keys *keys) {
     return sum;
 }
 
+uint64_t bench_run_build(const void *draft, const bench_keys *keys) {
+    (void)keys;
+    rondo_ring *ring = bench_build(draft);
+    uint64_t bytes = rondo_ring_bytes(ring);
+    rondo_ring_release(ring);
+    return bytes;
+}
+
+uint64_t bench_run_libmemcached_build(const void *subject, const bench_keys *keys) {
+    (void)subject, (void)keys;
+    memcached_st *peer = bench_libmemcached(BENCH_NODES);
+    uint64_t servers = memcached_server_count(peer);
+    memcached_free(peer);
+    return servers;
+}
+
 void bench_figure(double value, const char *unit, const char *measure, ...) {
     va_list args;
     va_start(args, measure);

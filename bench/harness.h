@@ -51,6 +51,10 @@ uint64_t bench_run_libmemcached(const void *subject, const bench_keys *keys);
 uint64_t bench_run_owner(const void *subject, const bench_keys *keys);
 uint64_t bench_run_owner_batch(const void *subject, const bench_keys *keys);
 
+/* And without keys: build a rondo_draft, or libmemcached's ring of BENCH_NODES. */
+uint64_t bench_run_build(const void *draft, const bench_keys *keys);
+uint64_t bench_run_libmemcached_build(const void *subject, const bench_keys *keys);
+
 double bench_seconds(void);
 
 /* Stop the benchmark unless `status` is RONDO_OK. */

@@ -53,11 +53,7 @@ static void change_free(change *c) {
 }
 
 static uint64_t run_build(const void *subject, const bench_keys *keys) {
-    (void)keys;
-    rondo_ring *ring = bench_build(((const change *)subject)->drafts[0]);
-    uint64_t fingerprint = rondo_ring_fingerprint(ring);
-    rondo_ring_release(ring);
-    return fingerprint;
+    return bench_run_build(((const change *)subject)->drafts[0], keys);
 }
 
 static uint64_t run_balance(const void *subject, const bench_keys *keys) {

@@ -12,22 +12,6 @@ enum {
     FEWER_KEYS = BENCH_KEYS / 8 /* where keys are long */
 };
 
-static uint64_t run_libmemcached_build(const void *subject, const bench_keys *keys) {
-    (void)subject, (void)keys;
-    memcached_st *peer = bench_libmemcached(BENCH_NODES);
-    uint64_t servers = memcached_server_count(peer);
-    memcached_free(peer);
-    return servers;
-}
-
-static uint64_t run_build(const void *draft, const bench_keys *keys) {
-    (void)keys;
-    rondo_ring *ring = bench_build(draft);
-    uint64_t bytes = rondo_ring_bytes(ring);
-    rondo_ring_release(ring);
-    return bytes;
-}
-
 typedef struct order_job {
     const rondo_ring *ring;
     size_t depth;
@@ -78,7 +62,7 @@ static void race_batch(const memcached_st *peer, const bench_keys *keys, const c
 
 static void race_build(void) {
     rondo_draft *draft = bench_draft("libmemcached", BENCH_NODES, 0);
-    bench_case cases[] = {{run_libmemcached_build, NULL, 0}, {run_build, draft, 0}};
+    bench_case cases[] = {{bench_run_libmemcached_build, NULL, 0}, {bench_run_build, draft, 0}};
     bench_long_race(cases, COUNT_OF(cases), NULL);
     bench_figure(cases[0].ns / 1e6, "ms", "libmemcached itself, build");
     bench_figure(cases[1].ns / 1e6, "ms", "scheme libmemcached, build");
@@ -106,7 +90,7 @@ static void report_lookups(const char *setting, const rondo_ring *ring, const me
 /* Frees the draft. */
 static void report_ring(const char *setting, rondo_draft *draft, const bench_keys *keys) {
     rondo_ring *ring = bench_build(draft);
-    bench_case build = {run_build, draft, 0};
+    bench_case build = {bench_run_build, draft, 0};
     report_lookups(setting, ring, NULL, keys);
     bench_race(&build, 1, NULL);
     bench_figure(build.ns / 1e6, "ms", "%s: build", setting);

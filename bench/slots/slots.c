@@ -39,18 +39,6 @@ static uint64_t run_order(const void *subject, const bench_keys *keys) {
     return sum;
 }
 
-static uint64_t run_build(const void *subject, const bench_keys *keys) {
-    (void)keys;
-    rondo_ring_release(bench_build(subject));
-    return 1;
-}
-
-static uint64_t run_peer_build(const void *subject, const bench_keys *keys) {
-    (void)subject, (void)keys;
-    memcached_free(bench_libmemcached(BENCH_NODES));
-    return 1;
-}
-
 static void headline(const bench_keys *keys) {
     rondo_ring *ring = bench_ring("rondo", BENCH_NODES);
     memcached_st *peer = bench_libmemcached(BENCH_NODES);
@@ -83,7 +71,8 @@ static void headline(const bench_keys *keys) {
     bench_target(cases[BATCH].ns / cases[HASH].ns, "<=", 1.3, "x", "rondo, batch, to XXH3 alone");
     bench_target(cases[THREE].ns / cases[ONE].ns, "<=", 2, "x", "rondo, three nodes, to one");
 
-    bench_case builds[] = {{run_peer_build, NULL, 0}, {run_build, rondo_ring_draft(ring), 0}};
+    bench_case builds[] = {{bench_run_libmemcached_build, NULL, 0},
+                           {bench_run_build, rondo_ring_draft(ring), 0}};
     bench_long_race(builds, COUNT_OF(builds), NULL);
     bench_figure(builds[0].ns / 1e6, "ms", "libmemcached, build");
     bench_figure(builds[1].ns / 1e6, "ms", "rondo, build");
@@ -115,7 +104,7 @@ static void by_nodes(const bench_keys *keys) {
         rondo_ring *ring = bench_ring("rondo", sizes[i]);
         race_with_floor(ring, keys, setting);
 
-        bench_case build = {run_build, rondo_ring_draft(ring), 0};
+        bench_case build = {bench_run_build, rondo_ring_draft(ring), 0};
         bench_race(&build, 1, NULL);
         bench_figure(build.ns / 1e6, "ms", "%s: rondo, build", setting);
         bench_case eight = {run_order, &(deep){ring, 8}, 0};
@@ -153,7 +142,7 @@ static void lopsided_builds(void) {
             node.weight = 1e6;
             bench_require(rondo_draft_replace(draft, i, &node, &err), &err);
         }
-        bench_case build = {run_build, draft, 0};
+        bench_case build = {bench_run_build, draft, 0};
         bench_race(&build, 1, NULL);
         bench_figure(build.ns / 1e6, "ms", "1000 nodes, %zu a million times heavier: rondo, build",
                      giants);
