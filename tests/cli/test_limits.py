@@ -1,24 +1,17 @@
 """Each limit of a ring holds at its figure and is refused just past it, under caps on resources."""
 
-import os
-import resource
 import subprocess
 
 import pytest
 
-from support.programs import RONDO
+from support.programs import RONDO, caps
 
 MIB = 2**20
 
 
 def capped(rondo, megabytes, *args, stdin=b""):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-        if not os.environ["RONDO_SANITIZE"]:  # a sanitizer reserves terabytes of addresses
-            resource.setrlimit(resource.RLIMIT_AS, (megabytes * MIB, megabytes * MIB))
-
     return subprocess.run([RONDO, "lookup", *map(str, args)], input=stdin, capture_output=True,
-                          cwd=rondo.folder, preexec_fn=cap)
+                          cwd=rondo.folder, preexec_fn=caps(megabytes))
 
 
 def fleet(count):

@@ -1,14 +1,12 @@
 """Server lists as people keep them give the ring that the plain list does, or a clear refusal."""
 
 import json
-import os
-import resource
 import subprocess
 
 import pytest
 
 from support.placement import orders, owners
-from support.programs import DATA, RONDO
+from support.programs import DATA, RONDO, caps
 
 LISTS = DATA / "server-lists"
 VECTORS = DATA / "vectors" / "continuum"
@@ -210,13 +208,8 @@ def test_a_missing_pool_is_refused_with_those_there_are(rondo):
 
 
 def lookup_under_caps(path):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-        if not os.environ["RONDO_SANITIZE"]:  # which reserves terabytes
-            resource.setrlimit(resource.RLIMIT_AS, (512 * MIB, 512 * MIB))
-
-    return subprocess.run([RONDO, "lookup", "--servers", path, "k"], preexec_fn=cap, text=True,
-                          capture_output=True)
+    return subprocess.run([RONDO, "lookup", "--servers", path, "k"], preexec_fn=caps(512),
+                          text=True, capture_output=True)
 
 
 @pytest.mark.parametrize("extension, start, each, end", [

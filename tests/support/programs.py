@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import resource
 import socket
 import subprocess
 import time
@@ -47,6 +48,16 @@ class Rondo:
         path = self.folder / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+
+def caps(megabytes):
+    """A `preexec_fn` that allows a program this much memory and a minute of CPU."""
+    def cap():
+        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+        if not os.environ["RONDO_SANITIZE"]:  # a sanitizer reserves terabytes of addresses
+            resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
+
+    return cap
 
 
 def free_port():
