@@ -50,13 +50,6 @@ RONDO_API rondo_status rondo_list_read(const char *text, size_t len, const char 
                                        const rondo_list_request *request, rondo_draft **out,
                                        rondo_error *err);
 
-/*
- * The same from the file at `path`, which may be a pipe or /dev/stdin.
- * Errors: those of rondo_list_read(), RONDO_ERR_NOT_FOUND and RONDO_ERR_IO.
- */
-RONDO_API rondo_status rondo_list_load(const char *path, const rondo_list_request *request,
-                                       rondo_draft **out, rondo_error *err);
-
 RONDO_END_DECLS
 
 #endif

@@ -1,8 +1,5 @@
 /* The table of formats, and what is checked before and after any of them. */
-#include "config/file.h"
 #include "config/formats/reader.h"
-
-#include <stdlib.h>
 
 typedef struct format {
     const char *name;
@@ -129,18 +126,5 @@ rondo_status rondo_list_read(const char *text, size_t len, const char *source,
     } else {
         rondo_draft_free(reader.draft);
     }
-    return status;
-}
-
-rondo_status rondo_list_load(const char *path, const rondo_list_request *request, rondo_draft **out,
-                             rondo_error *err) {
-    *out = NULL;
-    char *text;
-    size_t len;
-    rondo_status status = rondo_file_read(path, RONDO_MAX_LIST_BYTES, &text, &len, err);
-    if (status == RONDO_OK) {
-        status = rondo_list_read(text, len, path, request, out, err);
-    }
-    free(text);
     return status;
 }
